@@ -1,0 +1,1 @@
+"""The replay of certificates, on the standard library alone."""

@@ -1,0 +1,1 @@
+"""Enclosures built on Python integers. Every result contains the true value."""

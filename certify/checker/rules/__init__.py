@@ -1,0 +1,1 @@
+"""The proof rules. The manual proves each one."""

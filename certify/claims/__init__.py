@@ -1,0 +1,1 @@
+"""What is asserted: expressions, priors, statements and the certificate format."""

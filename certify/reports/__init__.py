@@ -1,0 +1,1 @@
+"""What people read: citations, tables, figures and bundles."""
