@@ -50,10 +50,8 @@ def recentred(p: Sequence[Fraction], start: Fraction, step: Fraction) -> list[Fr
     spend(4 * len(p) ** 2, start.denominator.bit_length())
     result: list[Fraction] = []
     for coefficient in reversed(p):
-        result = [
-            a * start + b for a, b in zip([*result, 0], [coefficient, *(r * step for r in result)],
-                                          strict=True)
-        ]  # fmt: skip
+        raised = [coefficient, *(r * step for r in result)]
+        result = [a * start + b for a, b in zip(result, raised, strict=False)] + raised[-1:]
     return result
 
 
