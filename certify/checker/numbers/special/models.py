@@ -1,0 +1,141 @@
+"""Special functions over a range: Taylor coefficients at its centre, and a bound on the rest."""
+
+from fractions import Fraction
+from math import factorial
+
+from certify.checker.numbers import elementary
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.model import Model
+from certify.checker.numbers.special.expansions import ENTIRE, Parameters
+from certify.checker.numbers.special.gamma import log_gamma
+from certify.checker.numbers.special.series import ceiling, ends, sharpened
+from certify.checker.numbers.special.values import value
+from certify.checker.numbers.walker import enclose
+from certify.claims.context import precision, spend, state
+from certify.claims.errors import Imprecise
+from certify.claims.expr import Expr
+from certify.claims.functions import inverse_gamma, is_pole, step_up
+
+_MAX_RATIO = Fraction(15, 16)
+_MAX_TERMS = 2000
+
+
+def compose(name: str, parameters: Parameters, x: Model, reach: Interval) -> Model:
+    """f(x), where `reach` holds the values of x and lies in the domain of f."""
+    head, size = x.c[0], x.norm - abs(x.c[0])
+    if not size and name != "loggamma":
+        return Model.of([value(name, parameters, Interval(head, head, x.e))], x.order)
+    middle = head
+    if name in ENTIRE and 32 * abs(head) < size:  # The recurrence divides by the centre.
+        middle = -(size // 32) - 1
+    with precision(max(state.bits, x.norm.bit_length()) + 16):
+        size = max(1, size + abs(head - middle))
+        centre, radius = Interval(middle, middle, x.e), Interval(size, size, x.e)
+        if name == "loggamma":
+            *coefficients, rest = _log_gamma(ceiling(parameters[0]), centre, radius, x.order)
+        else:
+            reach = Interval.hull(reach, centre)
+            *coefficients, rest = _solution(name, parameters, centre, radius, reach, x.order)
+        step = Model([head - middle, *x.c[1:]], x.error, x.e, x.order) * radius.inverse()
+        total = Model.of([0], x.order)
+        for c in reversed(coefficients):
+            total = total * step + c
+    return total + rest.spread
+
+
+def _log_gamma(n: int, centre: Interval, radius: Interval, order: int) -> list[Interval]:
+    """Coefficients in (x - centre)/radius, then a bound on the sum of the others."""
+    order = max(order, 2)
+    room = 1 - radius / centre * max(1, Fraction(n + order, order + 1))
+    if not room.positive:
+        raise Imprecise("the cell is too close to a pole of gamma")
+    slopes = log_gamma(range(n, n + order + 1), centre)
+    *coefficients, last = (d * radius**j / factorial(j) for j, d in enumerate(slopes))
+    return [*coefficients, last / room]
+
+
+def _solution(
+    name: str, parameters: Parameters, x: Interval, radius: Interval, reach: Interval, n: int
+) -> list[Interval]:
+    """The same for a solution of x·y″ + (b - εx)·y′ - a·y = 0, about the point x."""
+    kummer = int(name.startswith("hyp"))
+    a, b = parameters if kummer else (Fraction(-1), parameters[0] + 1)
+    first = abs(radius / x) * _at_least_one((abs(enclose(b) - x * kummer) + n) / (n + 2))
+    second = abs(radius**2 / x) * (abs(enclose(a)) + n * kummer) / ((n + 1) * (n + 2))
+    geometric = (_MAX_RATIO - first - second).positive
+    if not geometric:
+        n = max(n, ceiling(1 - (a if name == "hyperu" else b)))
+        if n > _MAX_TERMS or name == "reducedy":
+            raise Imprecise("the cell is too wide for a special function")
+    factor, raised = step_up(name, parameters)
+
+    def coefficients() -> list[Interval]:
+        spend(25 * n)
+        c = [value(name, parameters, x), value(name, raised, x) * enclose(factor) * radius]
+        level, drift, ratio = enclose(a), enclose(b) - x * kummer, radius / x
+        for j in range(n):
+            pull = (level + j * kummer) * radius * c[j] - (drift + j) * (j + 1) * c[j + 1]
+            c.append(pull * ratio / ((j + 1) * (j + 2)))
+        return c
+
+    *c, last, next_ = sharpened(coefficients, _accuracy)
+    if not geometric:
+        return [*c, _lagrange(name, parameters, n, reach) * radius**n]
+    return [*c, (abs(last) * (1 - first) + abs(next_)) / (1 - first - second)]
+
+
+def _at_least_one(x: Interval) -> Interval:
+    return Interval.hull(1, x).top
+
+
+def _accuracy(c: list[Interval]) -> int:
+    width = sum((x.top - x.bottom for x in c), Interval(0, 0))
+    if not width.hi:
+        return 1 << 30
+    return (abs(c[0]) + abs(c[1])).magnitude - width.magnitude + 16
+
+
+def _lagrange(name: str, parameters: Parameters, n: int, reach: Interval) -> Interval:
+    """A bound on |f⁽ⁿ⁾|/n! over `reach`, given a + n ≥ 1 for U and b + n ≥ 1 for the others."""
+    with precision(32):
+        scale = Interval(1, 1)
+        for j in range(1, n + 1):
+            factor, parameters = step_up(name, parameters)
+            if factor == 0:
+                return Interval(0, 0)
+            scale = scale * abs(enclose(factor)) / j
+        reach = Interval(reach.lo, reach.hi, reach.e)  # Rounded, so that its ends are points.
+        low, high = reach.bottom, reach.top
+        if name == "hyperu":
+            return scale * value(name, parameters, low)
+        if name == "reducedj":
+            growth = elementary.exp(Interval.hull(0, -low))
+            return scale * growth * enclose(inverse_gamma(parameters[0] + 1))
+        return scale * _kummer_bound(*parameters, low=low, high=high)
+
+
+def _kummer_bound(a: Expr, b: Expr, low: Interval, high: Interval) -> Interval:
+    """A bound on |₁F₁(a; b; x)| for low ≤ x ≤ high and b ≥ 1."""
+    bound = Interval(1, 1)
+    if high.positive:
+        bound = value("hyp1f1", (max(map(abs, ends(a))), b), high)
+    if low.negative:
+        m = max(0, ceiling(a - b))
+        left, right = (
+            value("hyp1f1", (a, b + m), x) for x in (low, high if high.negative else Interval(0, 0))
+        )
+        left = Interval.hull(left, right).spread.top * (1 - low / enclose(b)) ** m
+        return Interval.hull(bound, left) if high.positive else left
+    return bound
+
+
+def is_monotone(name: str, parameters: Parameters, x: Interval) -> bool:
+    """Whether the derivative evidently keeps one sign on x."""
+    if not name.startswith("hyp"):
+        return False
+    a, b = (enclose(p) for p in parameters)
+    if name == "hyperu":
+        return (a + 1).positive or (a - b + 1).positive
+    if is_pole(parameters[1]) or not (b + 1).positive:
+        return False
+    return (x.nonnegative or (b - a).nonnegative) and (x.nonpositive or (a + 1).nonnegative)
