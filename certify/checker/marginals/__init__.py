@@ -1,1 +1,47 @@
 """The marginal G and its derivatives, for each form of prior."""
+
+from fractions import Fraction
+from importlib import import_module
+
+from certify.checker.marginals.base import Marginal
+from certify.checker.marginals.kummer import Kummer
+from certify.claims.errors import BadInput
+from certify.claims.expr import factors_of
+from certify.claims.forms import Member, Mixture, Source, Spherical, T
+
+
+def marginal_of(prior: Member) -> Marginal:
+    """Verify that the prior is well defined and has a finite, positive marginal; return that."""
+    form = prior.form
+    if not isinstance(prior.k, Fraction):
+        raise TypeError("the dimension must be a number")
+    k = int(prior.k)
+    if not _plainly_valid(prior):
+        import_module("certify.checker.marginals.validity").require_valid(prior)
+    if isinstance(form, Mixture):
+        a, b = form.beta_shapes() or (None, None)
+        if isinstance(a, Fraction) and isinstance(b, Fraction):
+            if b <= 0 or 2 * a + k <= 0:
+                end = "1 (v = 0): b must be positive" if b <= 0 else "0 (v = ∞): a must exceed -k/2"
+                raise BadInput(
+                    f"the marginal is infinite: t^(a-1)·(1-t)^(b-1) with a = {a} and b = {b} "
+                    f"has too much mass at t = {end}"
+                )
+            return Kummer(form, k, a, b)
+    module = {Mixture: "mixture", Spherical: "radial"}.get(type(form), "given")
+    marginal: Marginal = import_module(f"certify.checker.marginals.{module}").build(form, k)
+    return marginal
+
+
+def _plainly_valid(prior: Member) -> bool:
+    """Whether validity shows in the form of the formulas, which spares loading the sign engine."""
+
+    def plain(source: Source) -> bool:
+        scale, factors = factors_of(source.formula)
+        positive = all(getattr(base, "positive", False) or base == 1 - T for base, _ in factors)
+        return scale > 0 and positive and not source.conditions
+
+    return all(map(plain, prior.sources)) and all(
+        isinstance(c.value, Fraction) and (c.value > 0 if c.strict else c.value >= 0)
+        for c in prior.constraints
+    )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import accumulate
 from operator import mul
 
 from certify.checker.numbers import elementary
@@ -70,10 +71,42 @@ class Model:
 
     def bounds(self) -> Interval:
         """Enclose every value of f."""
-        right = unit_bounds(self.c)
-        left = unit_bounds([-x if i % 2 else x for i, x in enumerate(self.c)])
+        right, left = unit_bounds(self.c), unit_bounds(self._mirrored())
         low, high = min(left[0], right[0]), max(left[1], right[1])
         return Interval(low - self.error, high + self.error, self.e)
+
+    def _mirrored(self) -> list[int]:
+        return [-x if i % 2 else x for i, x in enumerate(self.c)]
+
+    def half(self, side: int) -> Model:
+        """The model of z ↦ f((z + side)/2): the right half for side 1, the left for -1."""
+        spend(len(self.c) ** 2 // 16)
+        degree = len(self.c) - 1
+        c = self.c if side > 0 else self._mirrored()
+        row, moved = [x << i for i, x in enumerate(reversed(c))], []
+        while row:
+            row = list(accumulate(row))
+            moved.append(row.pop() * side ** len(moved))
+        return Model(moved, self.error << degree, self.e - degree, self.order)
+
+    def doubt(self) -> Fraction | None:
+        """None if f > 0 throughout; otherwise a z near which that could not be shown."""
+        pending = [(self, Fraction(0), Fraction(1))]
+        for _ in range(4 * state.bits):
+            if not pending:
+                return None
+            f, centre, radius = pending.pop()
+            if f.c[0] <= f.error:
+                return centre
+            if not f.bounds().positive:
+                halves = [
+                    (f.half(side), centre + side * radius / 2, radius / 2) for side in (1, -1)
+                ]
+                pending += sorted(halves, key=lambda h: -shifted(h[0].c[0], h[0].e - f.e + 64))
+        return pending[-1][1] if pending else None
+
+    def positive(self) -> bool:
+        return self.doubt() is None
 
     def integral(self) -> Interval:
         """Enclose the integral of f over -1 ≤ z ≤ 1."""
@@ -163,7 +196,7 @@ class Model:
         if len(self.c) == 1:
             return self._lift(head)
         slope = Model([i * x for i, x in enumerate(self.c)][1:], 0, self.e, self.order) * inverse
-        c, error = slope._at(slope.norm.bit_length() + slope.e - state.bits)
         e = slope.norm.bit_length() + slope.e - state.bits
+        c, error = slope._at(e)
         primitive = [0, *(x // i for i, x in enumerate(c, 1))]
         return Model(primitive, error + len(c), e, self.order) + head

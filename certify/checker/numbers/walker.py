@@ -132,5 +132,5 @@ def _enclose(x: Node, bits: int) -> Interval:
     return Intervals({})._combine(x)
 
 
-def value_at(x: Expr, variable: Symbol, point: Fraction) -> Interval:
+def value_at(x: Expr, variable: Symbol, point: Fraction | Interval) -> Interval:
     return Intervals({variable: Interval.of(point)})(x)

@@ -1,0 +1,61 @@
+"""Any scale mixture, by quadrature."""
+
+from fractions import Fraction
+
+from certify.checker.marginals.base import ScaleMixture
+from certify.checker.numbers.elementary import exp, power
+from certify.checker.numbers.ends import divergent_point
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.quadrature import Measure, default_accuracy
+from certify.checker.numbers.signs import roughly
+from certify.checker.numbers.walker import enclose
+from certify.claims import expr
+from certify.claims.calculus import nodes
+from certify.claims.errors import BadInput, require
+from certify.claims.forms import Mixture, T, cut_point
+
+
+class Quadrature(ScaleMixture):
+    """Its moments are the integrals themselves, with no further factor."""
+
+    def __init__(self, form: Mixture, k: int) -> None:
+        super().__init__(form, k)
+        self._measures = [Measure(p.density, T, *p.span, Fraction(k, 2)) for p in form.parts]
+
+    def _compute(self, s: Fraction, count: int) -> list[Interval]:
+        return self.between(Fraction(0), None, s, count, default_accuracy())
+
+    def between(
+        self, lower: Fraction, upper: Fraction | None, s: Fraction, count: int, accuracy: int
+    ) -> list[Interval]:
+        """The share of each Gⱼ(s) that comes from lower ≤ t < upper."""
+        shares = [m.laplace(s, count, accuracy, lower, upper) for m in self._measures]
+        for atom in self.form.atoms:
+            t = cut_point(atom.t)
+            if lower <= t and (upper is None or t < upper):
+                head = enclose(atom.weight) * power(t, Fraction(self.k, 2)) * exp(-s * t)
+                shares.append([head * power(t, j) for j in range(count)])
+        return [sum((share[j] for share in shares), Interval(0, 0)) for j in range(count)]
+
+
+def place(t: Fraction) -> str:
+    return f"t = {roughly(t)} (v = {roughly(1 / t - 1) if t else '∞'})"
+
+
+def build(form: Mixture, k: int) -> Quadrature:
+    """The marginal of a nonnegative mixture, once it is shown to be finite and not zero."""
+    for part in form.parts:
+        masses = (n for n in nodes(part.density) if isinstance(n, expr.Call) and n.name == "mass")
+        for node in masses:
+            if (t := divergent_point(node.args[0], T, *part.span)) is not None:
+                raise BadInput(
+                    f"each prior in a finite mixture must be proper, and one has infinite mass "
+                    f"at {place(t)}"
+                )
+        kernel = part.density * expr.power(T, Fraction(k, 2))
+        if (t := divergent_point(kernel, T, *part.span)) is not None:
+            raise BadInput(f"the marginal is infinite: the prior has too much mass at {place(t)}")
+    marginal = Quadrature(form, k)
+    total = marginal.between(Fraction(0), None, Fraction(0), 1, 1)[0]
+    require(total.positive, "the density is not identically zero")
+    return marginal

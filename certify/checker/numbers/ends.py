@@ -1,0 +1,75 @@
+"""Integrals next to a singular point, from the germ of the integrand."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from certify.checker.numbers import signs
+from certify.checker.numbers.elementary import log
+from certify.checker.numbers.germ import Germ, Germs
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.monomial import Monomial, X, exact, exact_sign, size
+from certify.checker.numbers.walker import enclose
+from certify.claims.context import spend
+from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import Expr, Symbol, is_integer
+
+_MAX_LOG_POWER = 30
+#: ∫ m dx is finite at 0 exactly when m is of lower order than this.
+_CRITICAL = Monomial(-1, -1, -1)
+
+
+def germ_moments(f: Germ, count: int) -> list[Interval]:
+    """Enclose ∫ f(x)·(x/width)^i dx over (0, width], for i < count."""
+    spend(10 * count * len(f.terms))
+    totals = [Interval(0, 0)] * count
+    for m, c in f.terms:
+        scale = enclose(c)
+        totals = [a + b * scale for a, b in zip(totals, _moments(m, f.width, count), strict=True)]
+    return totals
+
+
+def _moments(m: Monomial, width: Fraction, count: int) -> list[Interval]:
+    if m.over(_CRITICAL).growth() >= 0:
+        raise Imprecise("a term is not integrable")
+    big_l, q, rate = -log(width), exact(m.q), enclose(exact(m.p + 1))
+    if not m.inner and m.p == -1:  # With dx/x = -dL this is a power of L, or of log L.
+        exact_lead = m.r == 0 or m.q == -1
+        lead = m._replace(p=0, q=m.q + 1, r=m.r + (m.q == -1))
+        if not exact_lead:
+            raise Imprecise("an integral converges on an unsupported scale")
+        mass = lead.at(big_l) / -enclose(exact(lead.r or lead.q))
+        return [mass, *(size(m.times(X), width) / i for i in range(1, count))]
+    if not m.inner and m.r == 0 and is_integer(q) and isinstance(q, Fraction):
+        if 0 <= q <= _MAX_LOG_POWER:  # Integrate by parts, q times.
+            head, found = Monomial(m.p + 1).at(big_l), []
+            for i in range(count):
+                total = inverse = (rate + i).inverse()
+                for n in range(1, int(q) + 1):
+                    total = (big_l**n + total * n) * inverse
+                found.append(total * head)
+            return found
+    # Otherwise m ≤ C·x^(d-1) for some d > 0.
+    shrinks = not m.inner and exact_sign(m.q) < 0 and m.r == 0
+    d = Fraction(1) if m.inner else exact(m.p + 1) / (1 if shrinks else 2)
+    bound = size(m.over(Monomial(d - 1)), width) * Monomial(d).at(big_l) / enclose(d)
+    return [bound] * count
+
+
+def diverges(f: Expr, x: Symbol, point: signs.End, side: int) -> bool:
+    """Whether the integral of f is infinite on that side of the point, or of infinity."""
+    critical = Monomial(1, -1, -1) if point is None else _CRITICAL
+    for bits, order in ((8, 3), (32, 8), (256, 16), (2000, 16)):
+        with suppress(Imprecise):
+            germ = Germs(x, point, side, Fraction(1, 2**bits), order)(f)
+            if not germ.terms or germ.terms[0][0].over(critical).growth() < 0:
+                return False
+            return germ.sign() != 0
+    where = "∞" if point is None else signs.roughly(point)
+    raise Unproved(f"could not tell whether an integral is finite at {x.name} = {where}")
+
+
+def divergent_point(f: Expr, x: Symbol, lower: Fraction, upper: Fraction) -> Fraction | None:
+    """A point of [lower, upper] at which f is not integrable; None if its integral is finite."""
+    inside = sorted(signs.singular_points(f, x, lower, upper))
+    sides = [(lower, 1), *((point, side) for point in inside for side in (-1, 1)), (upper, -1)]
+    return next((point for point, side in sides if diverges(f, x, point, side)), None)

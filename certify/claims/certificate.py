@@ -1,0 +1,194 @@
+"""The certificate format, `certify/1`: strict reading, the identifier, and writing."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from os import PathLike
+from typing import Any, NamedTuple, NoReturn
+
+from certify.claims.context import DEFAULT_BITS, MAX_BITS
+from certify.claims.errors import BadInput, Malformed
+from certify.claims.syntax import decimal, excerpt, number_text
+
+FORMAT = "certify/1"
+MAX_BYTES = 8_000_000
+MAX_NESTING = 16
+MAX_ORDER = 1000
+VERDICTS = ("proved", "refuted")
+_NUMBER = r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?|-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?"
+
+Json = dict[str, Any]
+FilePath = str | PathLike[str]
+
+
+def require_keys(
+    found: Collection[str], what: str, required: Collection[str], optional: Collection[str] = ()
+) -> None:
+    for key in found:
+        if key not in required and key not in optional:
+            raise Malformed(f"{what} has the unknown key {excerpt(key)}")
+    for key in required:
+        if key not in found:
+            raise Malformed(f"{what} lacks the key {key!r}")
+
+
+class Step:
+    """One step of a proof. It holds choices, as strings, and nothing to be believed.
+
+    >>> Step.of("cell", from_=Fraction(7, 2), to=None).data
+    {'rule': 'cell', 'from': '7/2', 'to': 'inf'}
+    """
+
+    def __init__(self, data: object) -> None:
+        if not isinstance(data, dict) or not isinstance(data.get("rule"), str):
+            raise Malformed("each step of a proof must be an object with a rule")
+        self.data: Json = data
+        self.rule: str = data["rule"]
+
+    @staticmethod
+    def of(rule: str, **choices: object) -> Step:
+        """Build a step. None is infinity, and default bits and a key's final `_` are dropped."""
+
+        def plain(x: object) -> object:
+            if isinstance(x, list | tuple):
+                return [plain(item) for item in x]
+            if isinstance(x, dict):
+                return {key: plain(item) for key, item in x.items()}
+            if isinstance(x, Fraction | int):
+                text = number_text(x)
+                return str(x) if len(text) > 900 or len(text.partition("e")[2]) > 3 else text
+            return x.data if isinstance(x, Step) else "inf" if x is None else x
+
+        kept = {k.rstrip("_"): v for k, v in choices.items() if (k, v) != ("bits", DEFAULT_BITS)}
+        return Step(plain({"rule": rule, **kept}))
+
+    def keys(self, *required: str, optional: Collection[str] = ()) -> None:
+        """Refuse the step unless it has just these keys. Any step may also have `bits`."""
+        require_keys(
+            self.data, f"a {excerpt(self.rule)} step", required, {"rule", "bits", *optional}
+        )
+
+    def _bad(self, key: str, wanted: str) -> NoReturn:
+        raise Malformed(f"{key!r} in a {excerpt(self.rule)} step must be {wanted}")
+
+    def text(self, key: str) -> str:
+        value = self.data.get(key)
+        return value if isinstance(value, str) else self._bad(key, "a string")
+
+    def number(self, key: str) -> Fraction:
+        return exact_number(self.data.get(key), f"{key!r} in a {excerpt(self.rule)} step")
+
+    def end(self, key: str) -> Fraction | None:
+        """A number, or None for "inf"."""
+        return None if self.data.get(key) == "inf" else self.number(key)
+
+    def integer(self, key: str, least: int, most: int) -> int:
+        value = self.number(key)
+        if value.denominator != 1 or not least <= value <= most:
+            self._bad(key, f"an integer within the limits {least} to {most}")
+        return value.numerator
+
+    def steps(self, key: str) -> list[Step]:
+        value = self.data.get(key)
+        return [Step(x) for x in value] if isinstance(value, list) else self._bad(key, "a list")
+
+    @property
+    def bits(self) -> int:
+        """The precision at which to replay the step."""
+        return self.integer("bits", 32, MAX_BITS) if "bits" in self.data else DEFAULT_BITS
+
+
+def exact_number(text: object, what: str) -> Fraction:
+    if not isinstance(text, str) or not re.fullmatch(_NUMBER, text):
+        raise Malformed(f'{what} must be an exact number in a string, such as "7/2" or "1e-30"')
+    try:
+        return decimal(text) if "." in text or "e" in text else Fraction(text)
+    except (BadInput, ValueError) as error:
+        raise Malformed(f"{what}: {error}") from None
+
+
+class Certificate(NamedTuple):
+    claim: dict[str, str]
+    verdict: str
+    proof: list[Step]
+    producer: Json
+
+    def _body(self) -> Json:
+        proof = [step.data for step in self.proof]
+        return {"format": FORMAT, "claim": self.claim, "verdict": self.verdict, "proof": proof}
+
+    @property
+    def identifier(self) -> str:
+        """The SHA-256 of the RFC 8785 form, without `producer`.
+
+        With ASCII keys and no JSON numbers, that form is what `json.dumps` gives here.
+        """
+        from hashlib import sha256
+
+        text = json.dumps(self._body(), sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        return sha256(text.encode("utf-8", "replace")).hexdigest()
+
+    def dumps(self) -> str:
+        """The text of the file, with one step on each line."""
+        lines = {key: json.dumps(value) for key, value in self._body().items()}
+        lines["proof"] = "[" + ",".join(f"\n    {json.dumps(s.data)}" for s in self.proof) + "\n  ]"
+        lines["producer"] = json.dumps(self.producer)
+        return "{\n" + ",\n".join(f'  "{key}": {text}' for key, text in lines.items()) + "\n}\n"
+
+
+def _unique(pairs: list[tuple[str, Any]]) -> Json:
+    found: Json = {}
+    for key, value in pairs:
+        if key in found:
+            raise Malformed(f"the key {excerpt(key)} occurs twice in one object")
+        found[key] = value
+    return found
+
+
+def _not_json(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a JSON value")
+
+
+def _require_strings(value: object, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise Malformed(f"the proof is nested deeper than the limit of {MAX_NESTING} levels")
+    if isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            _require_strings(item, depth + 1)
+    elif not isinstance(value, str):
+        raise Malformed(f"every value must be a string, and {excerpt(json.dumps(value))} is not")
+
+
+def loads(data: str | bytes) -> Certificate:
+    """Read a certificate's envelope. Its claim and steps are examined when it is replayed."""
+    if len(data) > MAX_BYTES:
+        raise Malformed(f"the file is larger than the limit of {MAX_BYTES} bytes")
+    try:
+        top = json.loads(data, object_pairs_hook=_unique, parse_constant=_not_json)
+    except RecursionError:
+        raise Malformed("the JSON is nested too deeply") from None
+    except ValueError as error:
+        raise Malformed(f"not valid JSON, perhaps truncated: {error}") from None
+    if not isinstance(top, dict) or top.get("format") != FORMAT:
+        raise Malformed(f'not a certificate that this release reads: "format" must be "{FORMAT}"')
+    require_keys(top, "the certificate", ("format", "claim", "verdict", "proof"), ("producer",))
+    claim, proof, producer = top["claim"], top["proof"], top.get("producer", {})
+    if not (isinstance(claim, dict) and isinstance(proof, list) and isinstance(producer, dict)):
+        raise Malformed("the claim and the producer must be objects, and the proof a list")
+    if not all(isinstance(value, str) for value in claim.values()):
+        raise Malformed("every value in the claim must be a string")
+    if top["verdict"] not in VERDICTS:
+        raise Malformed('the verdict must be "proved" or "refuted"')
+    _require_strings(proof)
+    return Certificate(claim, top["verdict"], [Step(step) for step in proof], producer)
+
+
+def load(path: FilePath) -> Certificate:
+    try:
+        with open(path, "rb") as file:
+            return loads(file.read(MAX_BYTES + 1))
+    except OSError as error:
+        raise Malformed(f"cannot read {path}: {error.strerror}") from None

@@ -1,0 +1,111 @@
+"""The words of a statement about a prior. People quote these, so they claim no more than is proved."""
+
+from contextlib import suppress
+
+from certify.claims.catalogue import FORMS
+from certify.claims.errors import BadInput
+from certify.claims.meaning import rational
+from certify.claims.members import template
+from certify.claims.priors import Component, Prior
+from certify.claims.syntax import Tree, names, number_text, parse, replace, show
+
+NOT_A_DISPROOF = (
+    "The condition is sufficient, not necessary: this does not show that the estimator is not "
+    "minimax."
+)
+_BROWN = (
+    "This takes as given the theorem of Brown (1971): if ‖x‖·‖∇log m‖ is bounded, the estimator "
+    "is admissible exactly when the integral of 1/(u^(k-1)·m(u)) over u ≥ 1 diverges."
+)
+#: For each kind: what is asserted, what its failure is called, and a remark on either.
+_PROPERTIES = {
+    "stein": (
+        "Stein's condition Δ√m ≤ 0 holds at {everywhere}, so {estimator} is minimax under "
+        "squared error loss",
+        "Stein's condition Δ√m ≤ 0 fails",
+    ),
+    "minimax": (
+        "{estimator} is minimax under squared error loss: its risk is at most k for every θ",
+        "{estimator} is not minimax under squared error loss",
+    ),
+    "proper": ("{mass} is finite{proper}", "{mass} is infinite{improper}"),
+    "admissible": (
+        "{estimator} is admissible under squared error loss",
+        "{estimator} is not admissible under squared error loss",
+    ),
+    "is-marginal": (
+        "m is the marginal of a prior, proper or not",
+        "m is not the marginal of any prior, proper or not",
+    ),
+}
+
+
+def sentence(kind: str, verdict: str, is_prior: bool, single: bool, scope: str, found: str) -> str:
+    """The conclusion. `found` names the counterexample of a refutation."""
+    text = _PROPERTIES[kind][verdict == "refuted"].format(
+        estimator=f"the {'(generalized) Bayes ' * is_prior}estimator X + ∇log m(X)",
+        everywhere="every radius ‖x‖ in [0, ∞)" if is_prior else "every radius ‖x‖ > 0",
+        mass="the prior's total mass" if is_prior else "the integral of m",
+        proper=", so it is proper" * is_prior,
+        improper=", so it is improper" * is_prior,
+    )
+    remark = {("stein", "refuted"): NOT_A_DISPROOF}.get((kind, verdict), "")
+    remark = _BROWN if kind == "admissible" else remark
+    if verdict == "proved" or single:
+        text = f"For {scope}, {text}{f' ({found})' if found else ''}."
+    else:
+        text = (
+            f"The claim for {scope} is false: in one case {text} ({found}). "
+            "Nothing is asserted about the other cases."
+        )
+    return f"{text} {remark}".rstrip()
+
+
+def describe(prior: Prior) -> str:
+    """Sentences that spell the prior out and define m."""
+    first = prior.components[0]
+    if not prior.is_prior:
+        return f"Let u = ‖x‖ and s = u²/2, and suppose that {_law(first)}."
+    if first.name in ("radial", "density") and len(prior.components) == 1:
+        text = f"Let θ have the spherically symmetric prior in which {_law(first)}."
+    else:
+        laws = [f"with weight `{show(c.weight)}`, {_law(c)}" for c in prior.components]
+        law = _law(first)
+        if len(laws) > 1:
+            law = f"v follows a mixture of laws, each normalised: {'; '.join(laws)}"
+        text = f"Let θ | v ~ N(0, vI), with one scale v shared by all coordinates, where {law}."
+    return f"{text} Let m be the marginal density of X."
+
+
+def _law(component: Component) -> str:
+    kind, formula, ends = template(component)
+    values = {} if component.formula else component.arguments
+
+    def text(tree: Tree) -> str:
+        return show(_folded(replace(tree, values)))
+
+    if kind == "atom":
+        return f"v equals `{text(formula)}`"
+    x, law = FORMS[kind][0], f"{FORMS[kind][1]} `{text(formula)}`"
+    if kind in ("marginal", "transform"):
+        return f"{law}, up to a constant"
+    lower = text(ends["lower"]) if "lower" in ends else "0"
+    upper = text(ends["upper"]) if "upper" in ends else "inf"
+    upper = "1" if x == "t" and upper == "inf" else upper
+    span = f"{x} > {lower}" if upper == "inf" else f"{lower} < {x} < {upper}"
+    return f"{law} on `{span}`, up to a constant"
+
+
+def _folded(tree: Tree) -> Tree:
+    """The same formula, with its arithmetic done and factors equal to 1 left out."""
+    if not names(tree):
+        with suppress(BadInput):
+            text = number_text(rational(tree))
+            return parse(text) if len(text) <= max(12, len(show(tree))) else tree
+    tree = tree._replace(args=tuple([_folded(arg) for arg in tree.args]))
+    left, right = [*(arg.text if arg.op == "number" else "" for arg in tree.args), "", ""][:2]
+    if (tree.op, right) == ("^", "0") or (tree.op, tree.text, left) == ("call", "exp", "0"):
+        return Tree("number", "1")
+    if (right == "1" and tree.op in "*/^") or (tree.op, left) == ("*", "0"):
+        return tree.args[0]
+    return tree.args[1] if (tree.op, left) == ("*", "1") else tree

@@ -1,0 +1,42 @@
+"""`certify show`."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from certify.checker.report import EXIT_CODES
+from certify.claims.certificate import Json
+from certify.cli.common import Output
+from certify.describing import show
+
+EXAMPLES = "  certify show result.json"
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+
+
+def _lines(steps: list[Json], indent: str) -> Iterator[str]:
+    for step in steps:
+        nested = [v for v in step.values() if isinstance(v, list) and all(map(_is_step, v))]
+        choices = [f"{key}={v}" for key, v in step.items() if key != "rule" and v not in nested]
+        yield f"{indent}{step['rule']:<9} {' '.join(choices)}".rstrip()
+        for inner in nested:
+            yield from _lines(inner, indent + "  ")
+
+
+def _is_step(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("rule"), str)
+
+
+def run(args: Namespace) -> Output:
+    data = show(args.file)
+    lines = [data["headline"], ""]
+    if data["valid"]:
+        lines += [data["statement"], "", f"Identifier: sha256:{data['identifier']}"]
+    else:
+        lines += [f"Claim (not established): {json.dumps(data['claim'])}"]
+    lines += [f"Producer (unverified): {json.dumps(data['producer'])}", "Steps:"]
+    return Output(
+        EXIT_CODES[data["status"]], data, "\n".join([*lines, *_lines(data["proof"], "  ")])
+    )

@@ -1,0 +1,25 @@
+"""The search for a general scale mixture: close the tail, then cover the rest with cells."""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from certify.checker.marginals.mixture import Quadrature
+from certify.claims.certificate import Step
+from certify.claims.errors import Unproved
+from certify.prover.cells import cover, look_far
+from certify.prover.tails import closing_step
+
+
+def steps_from(start: Fraction, marginal: Quadrature) -> list[Step]:
+    steps = [Step.of("origin")] if 2 * start < marginal.k else []
+    start = max(start, Fraction(marginal.k, 2))
+    try:
+        closing = closing_step(marginal, start)
+    except Unproved:
+        look_far(marginal, start)
+        with suppress(Unproved):  # A failure may hide between the far points.
+            cover(marginal, start, 4096 * start)
+        raise
+    if closing.rule == "monotone":
+        return [closing]
+    return [*steps, *cover(marginal, start, closing.number("from")), closing]

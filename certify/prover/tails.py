@@ -1,0 +1,139 @@
+"""Choosing a `monotone` or `tail` step for a scale mixture, from samples of ψ."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from certify.checker.marginals.mixture import Quadrature
+from certify.checker.numbers import signs
+from certify.checker.numbers.walker import enclose, value_at
+from certify.checker.rules.tail import first_stretch, outweighs, psi, require_shape
+from certify.claims.certificate import Step
+from certify.claims.context import precision
+from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import ZERO, Expr, size_in_bits
+from certify.claims.forms import T
+from certify.isolation import note
+from certify.prover.choices import approximately, short, size
+
+_MAX_ATTEMPTS = 40
+
+
+class Shape(NamedTuple):
+    """The guess that lo ≤ ψ ≤ hi up to tau, and that ψ falls from there to `end`."""
+
+    end: Fraction
+    tau: Fraction
+    lo: Fraction
+    hi: Fraction
+
+
+class _Profile:
+    """Values of ψ on (0, reach), at a fixed grid and wherever a guess turned out wrong."""
+
+    def __init__(self, shape: Expr, k: int, reach: Fraction) -> None:
+        self.shape, self.k, self.reach = shape, k, reach
+        try:
+            limit = signs.limit(shape, T, ZERO, 1)
+        except Unproved:
+            raise Unproved(
+                "the prior's tail in v is not regular enough for the tail rule"
+            ) from None
+        self.limit = limit if isinstance(limit, Fraction) else enclose(limit).upper
+        if self.limit + 2 > k:
+            raise Unproved("Q tends to a limit above k, but no witness was found")
+        self.bits = 64 + size_in_bits(self.limit) // 32 * 32 * isinstance(limit, Fraction)
+        self.values: dict[Fraction, Fraction] = {}
+        near_zero = [Fraction(1, 2**n) for n in (*range(5, 16), *range(16, 64, 4), 96, 128, 256)]
+        for t in [*near_zero, *(Fraction(n, 16) for n in range(1, 16)), Fraction(255, 256)]:
+            self.sample(short(t * reach, 12) if reach != 1 else t)
+
+    def sample(self, t: Fraction) -> None:
+        with precision(self.bits + 32 + 2 * size_in_bits(t)), suppress(Imprecise):
+            self.values[t] = value_at(self.shape, T, t).upper
+
+    def guess(self, end: Fraction) -> Shape | None:
+        """The shape that the samples below `end` suggest, if it leaves 2·hi - lo + 2 ≤ k."""
+        if end < self.reach:
+            self.sample(end)
+        points = sorted(t for t in self.values if t <= end)
+        values = [self.limit, *(self.values[t] for t in points)]
+        noise = Fraction(1, 2 ** (self.bits + 8)) * self.k
+        rises = [i for i in range(len(points)) if values[i + 1] > values[i] + noise]
+        if not rises:
+            return Shape(end, ZERO, self.limit, self.limit)
+        beyond = rises[-1] + 1
+        tau = points[beyond] if beyond < len(points) else end
+        lo, hi = min(values[: beyond + 2]), max(values[: beyond + 2])
+        room = self.k - (2 * hi - lo + 2)
+        if room <= 0:
+            return None
+        pad = min(room / 8, Fraction(1, 4))
+        digits = max(0, size(Fraction(self.k) / pad)) + 4
+        return Shape(end, tau, short(lo - pad, digits), -short(-hi - pad, digits))
+
+
+def _ends(reach: Fraction, whole: bool) -> Iterator[Fraction]:
+    """Candidates for ε, from the largest down."""
+    if whole or reach < 1:
+        yield reach
+    yield from (short(reach * Fraction(n, 16), 8) for n in (15, 12, 8, 6, 4, 3))
+    exponent = 3
+    while exponent < 1000:
+        yield short(reach / 2**exponent, 4)
+        exponent += 1 + exponent // 24 * (exponent // 8)
+
+
+def closing_step(marginal: Quadrature, start: Fraction) -> Step:
+    """A step that proves the condition for all large s."""
+    form, k = marginal.form, marginal.k
+    density, reach = first_stretch(form)
+    if density == 0:
+        raise Unproved("v is bounded, so Q is unbounded, but no witness was found")
+    whole = not form.atoms and all(part.span == (0, reach) for part in form.parts)
+    profile = _Profile(psi(density, k), k, reach)
+    trouble, attempts, ceiling = "ψ stays too large", 0, reach
+    for end in _ends(reach, whole):
+        note(f"closing the tail with ε = {approximately(end)}")
+        for _ in range(3):
+            shape = profile.guess(end) if end <= ceiling else None
+            if shape is None or (attempts := attempts + 1) > _MAX_ATTEMPTS:
+                break
+            choices = {"tau": shape.tau, "lo": shape.lo, "hi": shape.hi, "bits": profile.bits}
+            try:
+                with precision(profile.bits):
+                    slack = require_shape(form, k, end, Step.of("monotone", **choices))
+                    if whole and end == reach:
+                        return Step.of("monotone", **choices)
+                    return _earliest_tail(marginal, profile, shape, slack, start)
+            except signs.Negative as found:
+                trouble = f"ψ turns near t = {approximately(found.point)}"
+                for factor in (Fraction(255, 256), 1):
+                    profile.sample(found.point * factor)
+            except signs.Unsettled as found:
+                trouble, ceiling = str(found), found.point
+            except Unproved as error:
+                trouble = str(error)
+                break
+    raise Unproved(f"could not close the tail, the stretch of all large radii: {trouble}")
+
+
+def _earliest_tail(
+    marginal: Quadrature, profile: _Profile, shape: Shape, slack: Fraction, start: Fraction
+) -> Step:
+    """The tail step with about the smallest start that the rule accepts."""
+    choices = {"epsilon": shape.end, "tau": shape.tau, "lo": shape.lo, "hi": shape.hi}
+    if slack < 1 / 16 and not shape.tau:
+        choices["sigma"] = short(shape.end / 8, 3)
+
+    def at(s: Fraction) -> Step:
+        return Step.of("tail", from_=s, **choices, bits=profile.bits)
+
+    low = max(start, (shape.hi + 2) / shape.end)
+    high = -short(-low * Fraction(9, 8), 6)
+    for _ in range(14):
+        if outweighs(marginal, slack, at(high)):
+            return at(high)
+        high = -short(-(2 * high - low + high / 4), 6)
+    raise Unproved(f"the mass beyond t = {approximately(shape.end)} outweighs the margin")
