@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from certify.claims.errors import BadInput
-from certify.claims.expr import ZERO, Expr, Symbol, factors_of, symbol, variables
+from certify.claims.expr import ONE, ZERO, Expr, Symbol, factors_of, symbol, variables
 from certify.claims.meaning import Condition
 
 #: t = 1/(1+v) for the prior variance v; r = ‖θ‖; u = ‖x‖; s = u²/2; k is the dimension.
@@ -42,7 +42,7 @@ class Mixture(NamedTuple):
 
     def beta_shapes(self) -> tuple[Expr, Expr] | None:
         """(a, b) if this is a positive multiple of t^(a-1)·(1-t)^(b-1) on all of (0, 1)."""
-        if self.atoms or len(self.parts) != 1 or self.parts[0][1:] != (0, 1):
+        if self.atoms or len(self.parts) != 1 or self.parts[0][1:] != (ZERO, ONE):
             return None
         factors = factors_of(self.parts[0].density)[1]
         varying = {base: p for base, p in factors if T in variables(base, p)}

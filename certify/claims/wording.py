@@ -1,4 +1,4 @@
-"""The words of a statement about a prior. People quote these, so they claim no more than is proved."""
+"""The words of a statement about a prior. People quote them, so they claim only what is proved."""
 
 from contextlib import suppress
 

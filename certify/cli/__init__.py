@@ -8,7 +8,7 @@ import argparse
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from io import TextIOWrapper
@@ -95,11 +95,9 @@ def _dispatch(words: list[str]) -> Output:
         )
     options = list(parser._option_string_actions)
     args = parser.parse_intermixed_args(_shield_formulas(words[1:], options))
-    if not isolated:
-        output: Output = command.run(args)
-        return output
+    work: Callable[[], Output] = partial(command.run, args)
     with Progress() as progress:
-        return isolation.run(partial(command.run, args), args.time_limit, progress.show)
+        return isolation.run(work, args.time_limit, progress.show) if isolated else work()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,7 +5,6 @@ each root until a cell bridges it or a witness turns up, however thin the margin
 """
 
 from fractions import Fraction
-from itertools import pairwise
 
 from certify.checker.marginals.kummer import Kummer
 from certify.checker.rules.barrier import barrier, cubic, ratio
@@ -37,14 +36,14 @@ def steps_from(start: Fraction, marginal: Kummer) -> list[Step]:
     bridges = [_bridge(fast, start, root, bits) for root in roots_between(cubic(marginal), top)]
     if next((c for c in cubic(marginal) if c), 0) < 0:
         _look_beyond(fast, bridges[-1].number("to") if bridges else start, bits)
-    opening = Step.of("cell", to=start, bits=bits)
-    for left, right in pairwise([opening, *bridges, None]):
-        s0, s1 = left.number("to"), right.number("from") if right else None
-        if s1 is None or s0 < s1:
-            needed = max(left.bits, right.bits if right else 0)
-            steps.append(Step.of("barrier", from_=s0, to=s1, bits=needed))
-        steps += [right] if right else []
-    return steps
+    reached, reached_bits = start, bits
+    for bridge in bridges:
+        if reached < bridge.number("from"):
+            needed = max(reached_bits, bridge.bits)
+            steps.append(Step.of("barrier", from_=reached, to=bridge.number("from"), bits=needed))
+        steps.append(bridge)
+        reached, reached_bits = bridge.number("to"), bridge.bits
+    return [*steps, Step.of("barrier", from_=reached, to=None, bits=reached_bits)]
 
 
 def _bits_for(marginal: Kummer, start: Fraction) -> int:

@@ -86,7 +86,7 @@ def _order(bits: int) -> int:
 
 
 def _plain_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) -> Step | None:
-    """A cell of order 0, if the margin is so wide that it would reach further than a Taylor cell."""
+    """A cell of order 0, if the margin is so wide that it reaches further than a Taylor cell."""
     if not isinstance(marginal, ScaleMixture) or not s:
         return None
     g = marginal.moments(s, 3 if 16 * width > s > 100 * _order(bits) else _order(bits) + 2)

@@ -91,7 +91,7 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
     density, reach = first_stretch(form)
     if density == 0:
         raise Unproved("v is bounded, so Q is unbounded, but no witness was found")
-    whole = not form.atoms and all(part.span == (0, reach) for part in form.parts)
+    whole = not form.atoms and all(part.span == (ZERO, reach) for part in form.parts)
     profile = _Profile(psi(density, k), k, reach)
     trouble, attempts, ceiling = "ψ stays too large", 0, reach
     for end in _ends(reach, whole):

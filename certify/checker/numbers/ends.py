@@ -11,9 +11,9 @@ from certify.checker.numbers.monomial import Monomial, X, exact, exact_sign, siz
 from certify.checker.numbers.walker import enclose
 from certify.claims.context import spend
 from certify.claims.errors import Imprecise, Unproved
-from certify.claims.expr import Expr, Symbol, is_integer
+from certify.claims.expr import Expr, Symbol
 
-_MAX_LOG_POWER = 30
+_LOG_POWERS: list[Expr] = [Fraction(n) for n in range(31)]
 #: ∫ m dx is finite at 0 exactly when m is of lower order than this.
 _CRITICAL = Monomial(-1, -1, -1)
 
@@ -39,15 +39,14 @@ def _moments(m: Monomial, width: Fraction, count: int) -> list[Interval]:
             raise Imprecise("an integral converges on an unsupported scale")
         mass = lead.at(big_l) / -enclose(exact(lead.r or lead.q))
         return [mass, *(size(m.times(X), width) / i for i in range(1, count))]
-    if not m.inner and m.r == 0 and is_integer(q) and isinstance(q, Fraction):
-        if 0 <= q <= _MAX_LOG_POWER:  # Integrate by parts, q times.
-            head, found = Monomial(m.p + 1).at(big_l), []
-            for i in range(count):
-                total = inverse = (rate + i).inverse()
-                for n in range(1, int(q) + 1):
-                    total = (big_l**n + total * n) * inverse
-                found.append(total * head)
-            return found
+    if not m.inner and m.r == 0 and q in _LOG_POWERS:  # Integrate by parts, q times.
+        head, found = Monomial(m.p + 1).at(big_l), []
+        for i in range(count):
+            total = inverse = (rate + i).inverse()
+            for n in range(1, _LOG_POWERS.index(q) + 1):
+                total = (big_l**n + total * n) * inverse
+            found.append(total * head)
+        return found
     # Otherwise m ≤ C·x^(d-1) for some d > 0.
     shrinks = not m.inner and exact_sign(m.q) < 0 and m.r == 0
     d = Fraction(1) if m.inner else exact(m.p + 1) / (1 if shrinks else 2)

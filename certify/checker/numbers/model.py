@@ -83,7 +83,7 @@ class Model:
         spend(len(self.c) ** 2 // 16)
         degree = len(self.c) - 1
         c = self.c if side > 0 else self._mirrored()
-        row, moved = [x << i for i, x in enumerate(reversed(c))], []
+        row, moved = [x << i for i, x in enumerate(reversed(c))], list[int]()
         while row:
             row = list(accumulate(row))
             moved.append(row.pop() * side ** len(moved))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from math import lcm
 from operator import mul
 
@@ -116,8 +117,8 @@ class Panel:
         rows, size = [], abs(q)
         for _ in range(count):
             rows.append((mids, radii, e))
-            mids = [(p * x + q * y) // unit for x, y in zip(mids, mids[1:], strict=False)]
-            radii = [(p * x + size * y) // unit + 2 for x, y in zip(radii, radii[1:], strict=False)]
+            mids = [(p * x + q * y) // unit for x, y in pairwise(mids)]
+            radii = [(p * x + size * y) // unit + 2 for x, y in pairwise(radii)]
         return rows
 
     def _moments(self, count: int) -> Row:

@@ -66,7 +66,7 @@ def monotone(marginal: Marginal, step: Step) -> tuple[Fraction, None]:
     step.keys("tau", "lo", "hi")
     form = as_mixture(marginal).form
     end = first_stretch(form)[1]
-    whole = not form.atoms and all(part.span == (0, end) for part in form.parts)
+    whole = not form.atoms and all(part.span == (ZERO, end) for part in form.parts)
     require(whole, "the prior has no atom and its density lives on one interval from t = 0")
     require_shape(form, marginal.k, end, step)
     return ZERO, None
