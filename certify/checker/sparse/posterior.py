@@ -1,0 +1,174 @@
+"""The posterior at one observation, or as Taylor models over a cell of observations (Lemma 2)."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from operator import mul
+from typing import NamedTuple
+
+from certify.checker.numbers.elementary import log
+from certify.checker.numbers.interval import Interval, shifted
+from certify.checker.numbers.model import Model
+from certify.checker.sparse.kernel import Kernel
+from certify.checker.sparse.quadrature import Block, Quadrature
+from certify.claims.context import spend, state
+from certify.claims.sparse import Prior
+
+#: Bits of working precision that are needed beyond those asked of the results.
+GUARD_BITS = 56
+#: Bits that the integrals need beyond those asked of their quotients on a cell.
+SPARE_BITS = 14
+
+
+class Moments(NamedTuple):
+    """Functions of x on one cell. `variance` is None where it is infinite."""
+
+    x: Model
+    evidence: Model  # The integral of the prior density of t, unnormalised, times √κ·g.
+    shrunk: Model  # E[κ | x]
+    kept: Model  # E[1 - κ | x]
+    square: Model  # E[κ² | x]
+    mixed: Model  # E[(1 - κ)ρ | x]
+    variance: Model | None
+
+
+class Posterior:
+    """Aims at a relative error of 2^-bits in each integral. The enclosures hold in any case."""
+
+    def __init__(self, prior: Prior, bits: int) -> None:
+        self.prior, self.kernel, self._bits = prior, Kernel(prior.noise), bits
+        self._rule = Quadrature(prior, self.kernel.degree, bits)
+
+    def at(self, x: Fraction) -> Moments:
+        """The moments at one x ≥ 0, as constant models."""
+        return self.on(x, x, 1)
+
+    def on(self, lower: Fraction, upper: Fraction, order: int) -> Moments:
+        """The moments on 0 ≤ lower ≤ x ≤ upper. A cell that is too wide may raise `Imprecise`."""
+        x, degree = Model.line(lower, upper, order), self.kernel.degree
+        kk, kc, cc, c_rho = self._integrals(lower, upper, order)
+        evidence = kk + kc * 2 + cc
+        inverse = evidence.inverse()
+        kk, kc, cc, c_rho = (integral * inverse for integral in (kk, kc, cc, c_rho))
+        variance = None
+        if line := self.kernel.line:
+            # Var κ = E κ²·E c² - (E κc)², which does not cancel as κ nears 0 or 1.
+            spread = x * x * (kk * cc - kc * kc)
+            variance = (kc + cc) * line[0] + x**degree * c_rho * line[1] + spread
+        return Moments(x, evidence, kk + kc, kc + cc, kk, c_rho, variance)
+
+    def _integrals(self, lower: Fraction, upper: Fraction, order: int) -> list[Model]:
+        """Expand g(ρu) at each node about the middle of the cell, and sum."""
+        kernel, middle, half = self.kernel, (lower + upper) / 2, (upper - lower) / 2
+        reach = upper**kernel.degree - middle**kernel.degree
+        u, least, radius = map(Interval.of, (middle**kernel.degree, lower**kernel.degree, reach))
+        limit = Interval.of(1 / (2 * kernel.largest_ratio(order)))
+        masses, sizes = [], []
+        for (rho, weights), g in _Walk(kernel, self._rule, self._bits, u, least):
+            size = rho * radius * kernel.rate(rho * u)
+            if not (limit - size).nonnegative:
+                g, size = Interval.hull(0, kernel.value(rho * least)), Interval(0, 0)
+            masses.append([weight * g for weight in weights])
+            sizes.append(size)
+        spend(len(sizes) * (30 + 2 * order))
+        terms = self._terms(sizes, order if reach else 0)
+        # -(u - middle^degree)/reach, which lies in [-1, 1].
+        shape = [half] if kernel.degree == 1 else [2 * middle * half, half * half]
+        offset = Model.of([0, *(-part / (reach or 1) for part in shape)], order)
+        integrals = []
+        for column in zip(*masses, strict=True):
+            series = _weighted(column, terms)
+            last = series.pop()  # With those after it, this term adds up to at most twice itself.
+            total = Model.of([2 * last.spread if reach else last], order)
+            for coefficient in reversed(series):
+                total = total * offset + coefficient
+            integrals.append(total * self._rule.factor)
+        return integrals
+
+    def _terms(self, sizes: list[Interval], order: int) -> list[tuple[list[int], list[int]]]:
+        """c[j]·size^j for j ≤ order, in fixed point, rounded down and rounded up."""
+        w = state.bits
+        small, large = _fixed(sizes, -w)
+        low = high = [1 << w] * len(sizes)
+        terms = [(low, high)]
+        for j in range(order):
+            top, bottom = self.kernel.ratio(j).as_integer_ratio()
+            low = [(t * s * top >> w) // bottom for t, s in zip(low, small, strict=True)]
+            high = [-((-t * s * top >> w) // bottom) for t, s in zip(high, large, strict=True)]
+            terms.append((low, high))
+        return terms
+
+
+class _Walk:
+    """Blocks that hold every node of the rule once, for a cell with u at its middle.
+
+    The walk goes both ways from the node where g begins to fall. It lumps nodes that are alike
+    or light. Where it does so affects only the width of the result.
+    """
+
+    def __init__(
+        self, kernel: Kernel, rule: Quadrature, bits: int, u: Interval, least: Interval
+    ) -> None:
+        self._kernel, self._rule, self._bits, self._u, self._least = kernel, rule, bits, u, least
+        self._heaviest: list[int] = []  # The exponent of the largest part of each sum so far.
+        self._weigh(rule.below(0) or rule.node(0), kernel.value(u))
+
+    def _weigh(self, block: Block, g: Interval) -> None:
+        height = g.magnitude
+        parts = [weight.magnitude + height for weight in block.weights]
+        self._heaviest = list(map(max, parts, self._heaviest or parts))
+
+    def _settled(self, block: Block) -> bool:
+        spend(30)
+        kernel, rho = self._kernel, block.rho
+        w = rho.bottom * self._least
+        change = (rho.top - rho.bottom) * self._u * kernel.rate(w)
+        doubt, height = change.magnitude if change.hi else -state.bits, kernel.value(w).magnitude
+        for weight, heaviest in zip(block.weights, self._heaviest, strict=True):
+            error = min(0, max(doubt, -weight.accuracy))
+            if error + min(0, weight.magnitude + height - heaviest) > -self._bits:
+                return False
+        return True
+
+    def _block(self, j: int, way: int) -> tuple[Block, int]:
+        """The block that starts at node j, and its length, which is 0 if it has no end."""
+        rule = self._rule
+        if j % 4 == 0:
+            rest = rule.above(j) if way > 0 else rule.below(j)
+            if rest and self._settled(rest):
+                return rest, 0
+            for length in (256, 64, 16):
+                if way < 0 and j % length == 0 and self._settled(rule.span(j, length)):
+                    return rule.span(j, length), length
+        return rule.node(j), 1
+
+    def __iter__(self) -> Iterator[tuple[Block, Interval]]:
+        """Each block, with g(ρu)."""
+        kernel = self._kernel
+        fall = log(1 + self._u * kernel.rate(Interval(0, 0))) * 2 / kernel.degree
+        start = int(fall.lower / self._rule.step)
+        for j, way in ((start, 1), (start - 1, -1)):
+            length = 1
+            while length:
+                block, length = self._block(j, way)
+                g = kernel.value(block.rho * self._u)
+                yield block, g
+                if length == 1:
+                    self._weigh(block, g)
+                j += way * length
+
+
+def _fixed(values: Sequence[Interval], e: int) -> tuple[list[int], list[int]]:
+    """The lower and the upper ends in units of 2^e, rounded outward."""
+    return [shifted(x.lo, x.e - e) for x in values], [-shifted(-x.hi, x.e - e) for x in values]
+
+
+def _weighted(
+    masses: Sequence[Interval], terms: list[tuple[list[int], list[int]]]
+) -> list[Interval]:
+    """Σ mass·term for each row of terms. Nothing here is negative."""
+    e = max(mass.magnitude for mass in masses) - state.bits
+    light, heavy = _fixed(masses, e)
+    return [
+        Interval(sum(map(mul, light, low)), sum(map(mul, heavy, high)), e - state.bits)
+        for low, high in terms
+    ]
