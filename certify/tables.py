@@ -1,0 +1,306 @@
+"""The one place that reads CSV: tables of claims, and tables of numbers.
+
+A file as a spreadsheet saves it reads like a clean one. Anything ambiguous raises `BadInput`,
+which names the line.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain, islice
+from typing import NamedTuple
+
+from certify.claims.certificate import FilePath
+from certify.claims.errors import BadInput
+from certify.claims.syntax import excerpt
+
+#: The header, and the lines that show the separator, must be among the first so many.
+HEAD_LINES = 100
+MAX_NUMBERS = 10_000_000
+_SEPARATORS = "\t;|,"
+_COMMENT = re.compile(r"#([\s#a-z]|[A-Z][a-z]|$)")
+Record = tuple[int, list[str]]
+
+
+def _lines(path: FilePath) -> Iterator[str]:
+    try:
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            yield from file
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text; save it as CSV UTF-8") from None
+
+
+def _records(path: FilePath, lines: Iterable[str], separator: str, skip: int) -> Iterator[Record]:
+    """Each row after the first `skip` lines, with its line number. Empty rows are left out."""
+    ended = False
+
+    def source() -> Iterator[str]:
+        nonlocal ended
+        for text in islice(lines, skip, None):
+            yield text.strip().replace("\t", " ") if separator == " " else text
+        ended = True
+
+    reader, line = csv.reader(source(), delimiter=separator, skipinitialspace=True), skip + 1
+    try:
+        for row in reader:
+            if ended:
+                raise csv.Error("a quotation mark is never closed")
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not _COMMENT.match(cells[0]):
+                yield line, cells
+            line = skip + reader.line_num + 1
+    except csv.Error as error:
+        raise BadInput(f"{path}, line {line}: {error}") from None
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:100_000].strip()], delimiter=separator, skipinitialspace=True))
+
+
+def _key(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def spreadsheet_safe(text: str) -> str:
+    """Text for a CSV cell, marked with an apostrophe if a spreadsheet would run it as a formula.
+
+    >>> spreadsheet_safe("=1+1"), spreadsheet_safe("-1.5"), spreadsheet_safe("harmonic")
+    ("'=1+1", '-1.5', 'harmonic')
+    """
+    risky = re.match(r"\s*[-=+@]|[\t\r]", text) and not _PLAIN.fullmatch(text)
+    return "'" + text if risky else text
+
+
+# Tables of claims.
+
+_COLUMNS = {
+    **{name: name for name in ("prior", "k", "claim", "expected")},
+    **dict.fromkeys(("dimension", "dimension k"), "k"),
+    **dict.fromkeys(("expect", "expected verdict"), "expected"),
+    "verdict": "verdict",
+}
+
+
+class ClaimRow(NamedTuple):
+    """One row, as text. If `problem` is not empty, it says why the row cannot be used."""
+
+    line: int
+    prior: str
+    k: str
+    claim: str = "stein"
+    #: "proved", "refuted", or "" if either will do.
+    expected: str = ""
+    problem: str = ""
+
+
+def read_claims(path: FilePath) -> Iterator[ClaimRow]:
+    """Stream a table with the columns prior and k, and optionally claim and expected."""
+    lines = _lines(path)
+    head = list(islice(lines, HEAD_LINES))
+    for number, text in enumerate(head, 1):
+        for separator in _SEPARATORS:
+            cells = next(csv.reader([text[:100_000]], delimiter=separator, skipinitialspace=True))
+            names = [_COLUMNS.get(_key(cell), "") for cell in cells]
+            if "prior" not in names or "k" not in names:
+                continue
+            if twice := [name for name in names if name and names.count(name) > 1]:
+                raise BadInput(f"{path}, line {number}: there are two columns for {twice[0]}")
+            for line, row in _records(path, chain(head, lines), separator, number):
+                if row != [cell.strip() for cell in cells]:  # Joined files repeat the header.
+                    yield _claim_row(line, row, names, separator)
+            return
+    raise BadInput(f"{path} has no header line that names the columns prior and k")
+
+
+def _claim_row(line: int, cells: list[str], names: list[str], separator: str) -> ClaimRow:
+    def continues(prior: str, following: str) -> bool:
+        ranges = "where" in prior.lower() and re.search("[<>≤≥]", following)
+        return prior.count("(") > prior.count(")") or bool(ranges)
+
+    at, joined = names.index("prior"), list(cells)
+    while at + 1 < len(joined) and continues(joined[at], joined[at + 1]):
+        gap = "," if joined[at + 1][:1].isdigit() and joined[at][-1:].isdigit() else ", "
+        joined[at : at + 2] = [joined[at] + gap + joined[at + 1]]
+    if at < len(joined) and not continues(joined[at], ""):
+        cells = joined
+    found = dict(zip(names, cells, strict=False))
+    prior = found.get("prior", "")
+    if separator != ",":
+        prior = re.sub(r"(\w\s*=\s*-?(?![1-9]\d{0,2},\d{3}\b)\d+),(\d+\s*[,)])", r"\1.\2", prior)
+    k = re.sub(r"^(\d+)[.,]0{1,2}$|^(\d+)\.0+$", r"\1\2", found.get("k", ""))
+    expected, problem = found.get("expected", "").lower(), ""
+    if not expected and found.get("verdict", "").lower() in ("proved", "refuted"):
+        expected = found["verdict"].lower()
+    if not prior or not k:
+        problem = f"the cell for {'k' if prior else 'the prior'} is empty"
+    elif any(cells[len(names) :]) and names[-1]:
+        problem = "the row has more cells than the header; put the prior in quotation marks"
+    elif expected not in ("", "proved", "refuted"):
+        problem = f"the expected verdict must be proved or refuted, not {excerpt(expected)}"
+    return ClaimRow(line, prior, k, found.get("claim", "").lower() or "stein", expected, problem)
+
+
+# Tables of numbers.
+
+_EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
+_PLAIN = re.compile(
+    rf"[-+]?(?:(?:[0-9]{{1,400}}(?:\.[0-9]{{0,400}})?|\.[0-9]{{1,400}}){_EXPONENT}"
+    r"|[0-9]{1,400}/[1-9][0-9]{0,400})"
+)
+_GROUPED = r"[-+]?(?:[1-9][0-9]{{0,2}}(?:[{0}' \u00a0\u202f][0-9]{{3}})+|[0-9]*)(?:[{1}][0-9]+)?"
+#: For each decimal mark: how a number is then written, and what makes it plain.
+_STYLES = [
+    (
+        re.compile(_GROUPED.format(group, mark) + _EXPONENT),
+        str.maketrans(mark, ".", group + "' \u00a0\u202f"),
+    )
+    for group, mark in (",.", ".,")
+]
+_MISSING = r"n/?a|[-+]?nan|null|none|[-+]?inf(inity)?|#.*[!?]|#n/a|[-.?]"
+_NUMERIC = re.compile(
+    rf"(?!\d+\.\d+\.\d{{4}}$)[-+−(<>$€£ ]*[.,]?\d[\d.,'/\s]*(e[-+−]?\d*)?[-%$€£) ]*|{_MISSING}",
+    re.I,
+)
+_DATE = re.compile(r"\d+/\d+/\d+")
+_LABEL_NAMES = r"(.* )?(id|name|label)|i|index|row|no|obs|unit|group|year|date|unnamed 0"
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+
+
+class NumberTable(NamedTuple):
+    """A rectangle of numbers, with the columns of text that stood beside them."""
+
+    #: The header of each column of numbers; empty if the file has no header.
+    names: list[str]
+    #: Each row's numbers, as text that `Fraction` reads exactly.
+    texts: list[Sequence[str]]
+    #: Each row's line in the file.
+    lines: list[int]
+    #: The header of each column of labels ("" if there is none), and each row's labels.
+    label_names: list[str]
+    labels: list[Sequence[str]]
+
+    @property
+    def rows(self) -> list[list[Fraction]]:
+        """The exact numbers, converted anew on each use."""
+        return [[Fraction(text) for text in row] for row in self.texts]
+
+
+def _numeric(cell: str) -> bool:
+    """Whether the cell was meant for a number, even if it cannot be read as one."""
+    return bool(_NUMERIC.fullmatch(cell)) and not _DATE.fullmatch(cell)
+
+
+def _separator(path: FilePath, head: list[str]) -> str:
+    body = [text.strip("\r\n") for text in head if re.search(r"\d", text) and text[0] != "#"]
+    for separator in _SEPARATORS + " ":
+        rows = [_split(text, separator) for text in body]
+        split = [row for row in rows if len(row) > 1 and any(map(_numeric, row))]
+        whole = [row for row in rows if len(row) == 1 and _numeric(row[0])]
+        if separator == "," and split and _has_decimal_commas(path, head):
+            return "\t"
+        if separator == "," and any(re.search(r"\d,\d+ +[-+]?\d+,\d", text) for text in body):
+            continue
+        if split and (len(split) > len(whole) or separator in "\t;|"):
+            return separator
+    return next((s for s in _SEPARATORS if any(s in t and '"' not in t for t in body[-1:])), "\t")
+
+
+def _has_decimal_commas(path: FilePath, head: list[str]) -> bool:
+    """Whether lines such as 1,5 are one column and not two."""
+    lines = [(n, text.strip()) for n, text in enumerate(head, 1) if text.strip(" ,\r\n")]
+    data = [(n, text) for n, text in lines if any(map(_numeric, _split(text, ",")))]
+    above = [text for n, text in lines if data and n < data[0][0]]
+    named = above and len(_split(above[-1], ",")) == 2
+    if named or not all(re.fullmatch(rf"[-+−]?\d+(,\d+)?{_EXPONENT}", t) for _, t in data):
+        return False
+    if any(re.search(r"^[^,]*$|,0\d|^[-−]0,", text) for _, text in data):
+        return True
+    raise BadInput(
+        f"{path}, line {data[0][0]}: {excerpt(data[0][1])} may be one number or two; write "
+        "decimal points, or add a header that names two columns"
+    )
+
+
+def _header(records: list[Record]) -> tuple[list[str], list[Record]]:
+    """Split the rows into the header, which is the last line above the numbers, and the data."""
+    start = next((i for i, (_, cells) in enumerate(records) if any(map(_numeric, cells))), None)
+    if start is None:
+        return [], []
+    first, more = records[start][1], len(records) > start + 1
+    unnamed = not first[0] and more and records[start + 1][1][0]
+    if more and (re.fullmatch(_LABEL_NAMES, _key(first[0])) or (unnamed and first[1] == "0")):
+        return first, records[start + 1 :]  # Names such as 2019, or 0, 1, 2 as pandas gives them.
+    above = records[start - 1][1] if start else []
+    filled = sum(map(bool, first))
+    if len(above) == len(first) - 1 > 1 and all(above):  # R leaves row names without a header.
+        above = ["", *above]
+    is_header = filled - (filled > 1 and not above[0]) <= sum(map(bool, above)) if above else False
+    return above if is_header and not any(above[len(first) :]) else [], records[start:]
+
+
+def _plain(path: FilePath, columns: list[Sequence[str]], lines: list[int]) -> list[Sequence[str]]:
+    """The same numbers with decimal points and no grouping. One style must fit the whole file."""
+    if all(all(map(_PLAIN.fullmatch, column)) for column in columns):
+        return columns
+    columns = [[cell.replace("−", "-") for cell in column] for column in columns]
+    styles, witness = _STYLES, ""
+    for line, row in zip(lines, zip(*columns, strict=True), strict=True):
+        for cell in row:
+            if "." not in cell and _PLAIN.fullmatch(cell):
+                continue
+            fits = [
+                style
+                for style in _STYLES
+                if (style[0].fullmatch(cell) or (style is _STYLES[0] and _PLAIN.fullmatch(cell)))
+                and _PLAIN.fullmatch(cell.translate(style[1]))
+            ]
+            where = f"{path}, line {line}: {excerpt(cell)}"
+            if not fits:
+                raise BadInput(
+                    f"{where} is not a number" if cell else f"{path}, line {line}: a cell is empty"
+                )
+            if not (styles := [style for style in styles if style in fits]):
+                raise BadInput(f"{where} has a decimal mark other than that of the numbers above")
+            witness = witness or (where if "," in cell else "")
+    if len(styles) > 1 and witness:
+        raise BadInput(f"{witness} may have a decimal comma or a thousands mark; remove the comma")
+    return [[cell.translate(styles[0][1]) for cell in column] for column in columns]
+
+
+def read_numbers(path: FilePath) -> NumberTable:
+    """Read a table of numbers. A column of text, or one headed "id" or the like, holds labels."""
+    source = _lines(path)
+    head = list(islice(source, HEAD_LINES))
+    records, size = [], 0
+    for record in _records(path, chain(head, source), _separator(path, head), 0):
+        records.append(record)
+        if (size := size + len(record[1])) > MAX_NUMBERS:
+            raise BadInput(f"{path} has more cells than the limit of {MAX_NUMBERS}")
+    header, records = _header(records)
+    records = [record for record in records if record[1] != header]
+    lines, width = [line for line, _ in records], max((len(r[1]) for r in records), default=0)
+    header += [""] * (width - len(header))
+    columns = zip(*(cells + [""] * (width - len(cells)) for _, cells in records), strict=True)
+    numbers: list[tuple[str, Sequence[str]]] = []
+    labels: list[tuple[str, Sequence[str]]] = []
+    for name, column in zip(header, columns, strict=False):
+        unnamed = not name and any(header) and not numbers and not labels and width > 1
+        labelled = unnamed or (width > 1 and re.fullmatch(_LABEL_NAMES, _key(name)))
+        if any(column):
+            is_numbers = not labelled and any(map(_numeric, column))
+            (numbers if is_numbers else labels).append((name, column))
+    if not numbers:
+        raise BadInput(f"{path} holds no column of numbers")
+    if len(lines) > 1 and any(_key(column[-1]) in _SUMMARIES for _, column in labels):
+        raise BadInput(f"{path}, line {lines[-1]}: this row is a summary and not data; remove it")
+    texts = _plain(path, [column for _, column in numbers], lines)
+    return NumberTable(
+        [name for name, _ in numbers] if any(header) else [],
+        list(zip(*texts, strict=True)),
+        lines,
+        [name for name, _ in labels],
+        list(zip(*(column for _, column in labels), strict=True)) or [()] * len(lines),
+    )
