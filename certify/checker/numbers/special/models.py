@@ -46,7 +46,7 @@ def compose(name: str, parameters: Parameters, x: Model, reach: Interval) -> Mod
 def _log_gamma(n: int, centre: Interval, radius: Interval, order: int) -> list[Interval]:
     """Coefficients in (x - centre)/radius, then a bound on the sum of the others."""
     order = max(order, 2)
-    room = 1 - radius / centre * max(1, Fraction(n + order, order + 1))
+    room = 1 - radius / centre * Fraction(max(n, 1) + order, order + 1)
     if not room.positive:
         raise Imprecise("the cell is too close to a pole of gamma")
     slopes = log_gamma(range(n, n + order + 1), centre)
@@ -89,10 +89,12 @@ def _at_least_one(x: Interval) -> Interval:
 
 
 def _accuracy(c: list[Interval]) -> int:
-    width = sum((x.top - x.bottom for x in c), Interval(0, 0))
-    if not width.hi:
-        return 1 << 30
-    return (abs(c[0]) + abs(c[1])).magnitude - width.magnitude + 16
+    """Roughly how many bits lie between the largest coefficient and the largest error."""
+    sizes = [x.magnitude for x in c if x.sign]
+    widths = [x.magnitude - x.accuracy for x in c if x.lo != x.hi]
+    if not widths:
+        return state.bits
+    return max(sizes) - max(widths) + 8 if sizes else 0
 
 
 def _lagrange(name: str, parameters: Parameters, n: int, reach: Interval) -> Interval:
@@ -111,7 +113,7 @@ def _lagrange(name: str, parameters: Parameters, n: int, reach: Interval) -> Int
         if name == "reducedj":
             growth = elementary.exp(Interval.hull(0, -low))
             return scale * growth * enclose(inverse_gamma(parameters[0] + 1))
-        return scale * _kummer_bound(*parameters, low=low, high=high)
+        return scale * _kummer_bound(parameters[0], parameters[1], low, high)
 
 
 def _kummer_bound(a: Expr, b: Expr, low: Interval, high: Interval) -> Interval:
