@@ -22,22 +22,24 @@ _MAX_TERMS = 2000
 
 def compose(name: str, parameters: Parameters, x: Model, reach: Interval) -> Model:
     """f(x), where `reach` holds the values of x and lies in the domain of f."""
-    head, size = x.c[0], x.norm - abs(x.c[0])
+    middle, size = reach.lo + reach.hi, reach.hi - reach.lo
     if not size and name != "loggamma":
-        return Model.of([value(name, parameters, Interval(head, head, x.e))], x.order)
-    middle = head
-    if name in ENTIRE and 32 * abs(head) < size:  # The recurrence divides by the centre.
-        middle = -(size // 32) - 1
-    with precision(max(state.bits, x.norm.bit_length()) + 16):
-        size = max(1, size + abs(head - middle))
-        centre, radius = Interval(middle, middle, x.e), Interval(size, size, x.e)
+        return Model.of([value(name, parameters, reach)], x.order)
+    if name in ENTIRE and 32 * abs(middle) < size:  # The recurrence divides by the centre.
+        middle, size = middle - size // 16 - 1, size + size // 16 + 1
+    # Near a singular point, f(x) converges faster in z than f does in a curved x.
+    slow = name not in ENTIRE and len(x.c) > 2 and 4 * size > middle
+    n = 3 * x.order if slow else x.order
+    with precision(max(state.bits, (abs(middle) + size).bit_length() - 2) + 16):
+        centre, radius = (Interval(m, m, reach.e - 1) for m in (middle, max(1, size)))
         if name == "loggamma":
-            *coefficients, rest = _log_gamma(ceiling(parameters[0]), centre, radius, x.order)
+            *coefficients, rest = _log_gamma(ceiling(parameters[0]), centre, radius, n)
         else:
-            reach = Interval.hull(reach, centre)
-            *coefficients, rest = _solution(name, parameters, centre, radius, reach, x.order)
-        step = Model([head - middle, *x.c[1:]], x.error, x.e, x.order) * radius.inverse()
-        total = Model.of([0], x.order)
+            *coefficients, rest = _solution(name, parameters, centre, radius, n)
+        step, total = (x - centre) * radius.inverse(), Model.of([0], x.order)
+        negligible = coefficients[0].magnitude - state.bits
+        while len(coefficients) > 1 and coefficients[-1].magnitude < negligible:
+            rest = abs(rest) + abs(coefficients.pop())
         for c in reversed(coefficients):
             total = total * step + c
     return total + rest.spread
@@ -55,7 +57,7 @@ def _log_gamma(n: int, centre: Interval, radius: Interval, order: int) -> list[I
 
 
 def _solution(
-    name: str, parameters: Parameters, x: Interval, radius: Interval, reach: Interval, n: int
+    name: str, parameters: Parameters, x: Interval, radius: Interval, n: int
 ) -> list[Interval]:
     """The same for a solution of x·y″ + (b - εx)·y′ - a·y = 0, about the point x."""
     kummer = int(name.startswith("hyp"))
@@ -80,7 +82,7 @@ def _solution(
 
     *c, last, next_ = sharpened(coefficients, _accuracy)
     if not geometric:
-        return [*c, _lagrange(name, parameters, n, reach) * radius**n]
+        return [*c, _lagrange(name, parameters, n, x + radius.spread) * radius**n]
     return [*c, (abs(last) * (1 - first) + abs(next_)) / (1 - first - second)]
 
 
@@ -109,6 +111,8 @@ def _lagrange(name: str, parameters: Parameters, n: int, reach: Interval) -> Int
         reach = Interval(reach.lo, reach.hi, reach.e)  # Rounded, so that its ends are points.
         low, high = reach.bottom, reach.top
         if name == "hyperu":
+            if not low.positive:
+                raise Imprecise("the cell is too close to the singular point of hyperu")
             return scale * value(name, parameters, low)
         if name == "reducedj":
             growth = elementary.exp(Interval.hull(0, -low))
