@@ -8,7 +8,7 @@ from certify.checker.numbers import signs
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import value_at
 from certify.checker.rules.cell import as_mixture
-from certify.claims.calculus import derivative, is_rational_function, log_derivative, together
+from certify.claims.calculus import derivative, log_derivative, together
 from certify.claims.certificate import Step
 from certify.claims.errors import require
 from certify.claims.expr import ZERO, Expr, add
@@ -19,11 +19,7 @@ _ACCURACY = 6
 
 def psi(density: Expr, k: Expr | int) -> Expr:
     """ψ for the kernel f = t^(k/2)·density."""
-    return _tidy(1 + k * Fraction(1, 2) + T * log_derivative(density, T))
-
-
-def _tidy(x: Expr) -> Expr:
-    return together(x) if is_rational_function(x) else x
+    return 1 + k * Fraction(1, 2) + T * log_derivative(density, T)
 
 
 def first_stretch(form: Mixture) -> tuple[Expr, Fraction]:
@@ -32,7 +28,7 @@ def first_stretch(form: Mixture) -> tuple[Expr, Fraction]:
     return add(*(part.density for part in form.parts if part.lower == 0)), min(filter(None, points))
 
 
-def _require_smooth(density: Expr, k: int, end: Fraction) -> None:
+def require_smooth(density: Expr, k: int, end: Fraction) -> None:
     """The density, known to be nonnegative, is positive and C¹ on (0, end)."""
     for point in signs.zeros(density, T, ZERO, end) | signs.singular_points(density, T, ZERO, end):
         f, g = (
@@ -40,6 +36,15 @@ def _require_smooth(density: Expr, k: int, end: Fraction) -> None:
         )
         joined = all(not isinstance(left, Interval) and left == right for left, right in (f, g))
         require(joined and signs.constant_sign(f[0]) > 0, f"the density is smooth at t = {point}")
+
+
+def shape_signs(
+    shape: Expr, tau: Expr, lo: Expr, hi: Expr, end: Expr
+) -> list[tuple[Expr, Expr, Expr]]:
+    """The shape of ψ, as functions that must not be negative, each with its range of t."""
+    rows = [(-derivative(shape, T), tau, end)] if tau != end else []
+    rows += [(shape - lo, ZERO, tau)] if tau else []
+    return [(_tidy(f), lower, upper) for f, lower, upper in [*rows, (hi - shape, ZERO, tau or end)]]
 
 
 def require_shape(form: Mixture, k: int, end: Fraction, step: Step) -> Fraction:
@@ -51,13 +56,9 @@ def require_shape(form: Mixture, k: int, end: Fraction, step: Step) -> Fraction:
     density, reach = first_stretch(form)
     require(0 <= tau <= end <= reach and end > 0, "no atom or truncation point is in the way")
     require(lo <= hi and 2 * hi - lo + 2 <= k, "lo ≤ hi and 2·hi - lo + 2 ≤ k")
-    _require_smooth(density, k, end)
-    shape = psi(density, k)
-    if tau < end:
-        signs.require_nonnegative(_tidy(-derivative(shape, T)), T, tau, end)
-    if tau:
-        signs.require_nonnegative(_tidy(shape - lo), T, ZERO, tau)
-    signs.require_nonnegative(_tidy(hi - shape), T, ZERO, tau or end)
+    require_smooth(density, k, end)
+    for f, lower, upper in shape_signs(psi(density, k), tau, lo, hi, end):
+        signs.require_nonnegative(f, T, cut_point(lower), cut_point(upper))
     return k - (2 * hi - lo + 2)
 
 
