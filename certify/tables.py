@@ -8,7 +8,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 from certify.claims.certificate import FilePath
@@ -19,7 +19,7 @@ from certify.claims.syntax import excerpt
 HEAD_LINES = 100
 MAX_NUMBERS = 10_000_000
 _SEPARATORS = "\t;|,"
-_COMMENT = re.compile(r"#([\s#a-z]|[A-Z][a-z]|$)")
+_COMMENT = re.compile(r"#([\s#a-z]|[A-Z][a-z]|$)|```")
 Record = tuple[int, list[str]]
 
 
@@ -57,11 +57,35 @@ def _records(path: FilePath, lines: Iterable[str], separator: str, skip: int) ->
 
 
 def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line[:100_000].strip()], delimiter=separator, skipinitialspace=True))
+    cells = next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
 def _key(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def _headed(
+    path: FilePath, required: Sequence[str], synonyms: dict[str, str]
+) -> tuple[list[str], str, Iterator[Record]]:
+    """Find the header that has the required names; return it, the separator and the rows below."""
+    lines = _lines(path)
+    head = list(islice(lines, HEAD_LINES))
+    for (number, text), separator in product(enumerate(head, 1), _SEPARATORS):
+        header = _split(text, separator)
+        names = [synonyms.get(_key(cell), _key(cell)) for cell in header]
+        if set(required) <= set(names):
+            records = _records(path, chain(head, lines), separator, number)
+            return names, separator, (record for record in records if record[1] != header)
+    wanted = f"{', '.join(required[:-1])} and {required[-1]}"
+    raise BadInput(f"{path} has no header line that names the columns {wanted}")
+
+
+def read_columns(path: FilePath, required: Sequence[str]) -> Iterator[list[str]]:
+    """Stream the named columns of a table, in the order asked for. Short rows are left out."""
+    names, _, records = _headed(path, required, {})
+    places = [names.index(name) for name in required]
+    return ([cells[i] for i in places] for _, cells in records if len(cells) > max(places))
 
 
 def spreadsheet_safe(text: str) -> str:
@@ -76,11 +100,9 @@ def spreadsheet_safe(text: str) -> str:
 
 # Tables of claims.
 
-_COLUMNS = {
-    **{name: name for name in ("prior", "k", "claim", "expected")},
+_SYNONYMS = {
     **dict.fromkeys(("dimension", "dimension k"), "k"),
     **dict.fromkeys(("expect", "expected verdict"), "expected"),
-    "verdict": "verdict",
 }
 
 
@@ -98,21 +120,16 @@ class ClaimRow(NamedTuple):
 
 def read_claims(path: FilePath) -> Iterator[ClaimRow]:
     """Stream a table with the columns prior and k, and optionally claim and expected."""
-    lines = _lines(path)
-    head = list(islice(lines, HEAD_LINES))
-    for number, text in enumerate(head, 1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([text[:100_000]], delimiter=separator, skipinitialspace=True))
-            names = [_COLUMNS.get(_key(cell), "") for cell in cells]
-            if "prior" not in names or "k" not in names:
-                continue
-            if twice := [name for name in names if name and names.count(name) > 1]:
-                raise BadInput(f"{path}, line {number}: there are two columns for {twice[0]}")
-            for line, row in _records(path, chain(head, lines), separator, number):
-                if row != [cell.strip() for cell in cells]:  # Joined files repeat the header.
-                    yield _claim_row(line, row, names, separator)
-            return
-    raise BadInput(f"{path} has no header line that names the columns prior and k")
+    names, separator, records = _headed(path, ("prior", "k"), _SYNONYMS)
+    for name in ("prior", "k", "claim", "expected"):
+        if names.count(name) > 1:
+            raise BadInput(f"{path} has two columns for {name}")
+    empty = True
+    for line, cells in records:
+        empty = False
+        yield _claim_row(line, cells, names, separator)
+    if empty:
+        raise BadInput(f"{path} has no rows below its header")
 
 
 def _claim_row(line: int, cells: list[str], names: list[str], separator: str) -> ClaimRow:
@@ -136,7 +153,7 @@ def _claim_row(line: int, cells: list[str], names: list[str], separator: str) ->
         expected = found["verdict"].lower()
     if not prior or not k:
         problem = f"the cell for {'k' if prior else 'the prior'} is empty"
-    elif any(cells[len(names) :]) and names[-1]:
+    elif any(cells[len(names) :]) and names[-1] in ("prior", "k", "claim", "expected"):
         problem = "the row has more cells than the header; put the prior in quotation marks"
     elif expected not in ("", "proved", "refuted"):
         problem = f"the expected verdict must be proved or refuted, not {excerpt(expected)}"
@@ -161,7 +178,7 @@ _STYLES = [
 ]
 _MISSING = r"n/?a|[-+]?nan|null|none|[-+]?inf(inity)?|#.*[!?]|#n/a|[-.?]"
 _NUMERIC = re.compile(
-    rf"(?!\d+\.\d+\.\d{{4}}$)[-+−(<>$€£ ]*[.,]?\d[\d.,'/\s]*(e[-+−]?\d*)?[-%$€£) ]*|{_MISSING}",
+    rf"(?!\d+\.\d+\.\d{{4}}$)[-+−(<>$€£ ]*[.,]?\d[\d.,．'/\s]*(e[-+−]?\d*)?[-%$€£) ]*|{_MISSING}",
     re.I,
 )
 _DATE = re.compile(r"\d+/\d+/\d+")
@@ -194,18 +211,20 @@ def _numeric(cell: str) -> bool:
 
 
 def _separator(path: FilePath, head: list[str]) -> str:
-    body = [text.strip("\r\n") for text in head if re.search(r"\d", text) and text[0] != "#"]
+    """The first separator that splits a number off most of the lines that hold digits."""
+    body = [text for text in head if re.search(r"\d", text) and not _COMMENT.match(text)]
+    whole = sum(_numeric(text.strip(' "\r\n')) and "," not in text for text in body)
+    counts = {}
     for separator in _SEPARATORS + " ":
-        rows = [_split(text, separator) for text in body]
-        split = [row for row in rows if len(row) > 1 and any(map(_numeric, row))]
-        whole = [row for row in rows if len(row) == 1 and _numeric(row[0])]
-        if separator == "," and split and _has_decimal_commas(path, head):
-            return "\t"
-        if separator == "," and any(re.search(r"\d,\d+ +[-+]?\d+,\d", text) for text in body):
-            continue
-        if split and (len(split) > len(whole) or separator in "\t;|"):
-            return separator
-    return next((s for s in _SEPARATORS if any(s in t and '"' not in t for t in body[-1:])), "\t")
+        rows = (_split(text.strip(" \r\n"), separator) for text in body)
+        counts[separator] = sum(len(row) > 1 and any(map(_numeric, row)) for row in rows)
+    if any(re.search(r"^[^,]*\d,\d+ +[-+]?\d+,\d", text) for text in body):
+        counts[","] = 0
+    most = max(counts.values())
+    separator = next((s for s, count in counts.items() if 2 * count > most), "\t")
+    if separator == "," and _has_decimal_commas(path, head):
+        return "\t"
+    return "\t" if separator == "," and whole > counts[","] else separator
 
 
 def _has_decimal_commas(path: FilePath, head: list[str]) -> bool:
@@ -233,12 +252,22 @@ def _header(records: list[Record]) -> tuple[list[str], list[Record]]:
     unnamed = not first[0] and more and records[start + 1][1][0]
     if more and (re.fullmatch(_LABEL_NAMES, _key(first[0])) or (unnamed and first[1] == "0")):
         return first, records[start + 1 :]  # Names such as 2019, or 0, 1, 2 as pandas gives them.
-    above = records[start - 1][1] if start else []
     filled = sum(map(bool, first))
-    if len(above) == len(first) - 1 > 1 and all(above):  # R leaves row names without a header.
-        above = ["", *above]
-    is_header = filled - (filled > 1 and not above[0]) <= sum(map(bool, above)) if above else False
-    return above if is_header and not any(above[len(first) :]) else [], records[start:]
+
+    def could_head(row: list[str]) -> bool:
+        return sum(map(bool, row)) >= filled - (len(row) < len(first) or not row[0]) > 0
+
+    # Only titles are passed over. A damaged row of data stays data, and is reported as such.
+    heads = [i for i in range(start) if could_head(records[i][1]) and any(records[i][1][1:])]
+    at = heads[0] if heads and filled > 1 else start - 1
+    if len(heads) > 1 and records[heads[0] + 1][0] > records[heads[0]][0] + 1:
+        at = heads[1]
+    above = records[at][1] if start else []
+    if above and re.search(r"\d[.,．]\d+$", above[-1]):
+        return [], records[at:]
+    if not (above and (heads or filled == 1)) or any(above[len(first) :]):
+        return [], records[start:]
+    return [""] * (len(first) - len(above) == 1 and bool(first[-1])) + above, records[at + 1 :]
 
 
 def _plain(path: FilePath, columns: list[Sequence[str]], lines: list[int]) -> list[Sequence[str]]:

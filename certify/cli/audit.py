@@ -1,0 +1,62 @@
+"""`certify audit`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+
+from certify.auditing import TIME_LIMIT, Audit, Tally, findings
+from certify.cli.batch import add_worker_options, counted, progress_bar
+from certify.cli.common import Output, printable
+
+EXAMPLES = """
+  certify audit certificates
+  certify audit results --against table.csv
+"""
+ISOLATED = False
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="FOLDER")
+    text = "fail unless each row of this CSV table (prior, k, claim, expected) has its certificate"
+    parser.add_argument("--against", metavar="TABLE", help=text)
+    add_worker_options(parser, "file", TIME_LIMIT)
+
+
+def _summary(tally: Tally) -> str:
+    counts = tally.counts
+    parts = [
+        counted(counts["proved"], "valid proof"),
+        counted(counts["refuted"], "valid refutation"),
+    ]
+    parts += [f"{counts[s]:,} {s}" for s in ("invalid", "malformed", "stopped") if counts[s]]
+    outcome = {0: "PASSED", 4: "INCOMPLETE"}.get(tally.code, "FAILED")
+    lines = ["", f"{outcome}. {counted(tally.files, 'file')}: {', '.join(parts)}."]
+    if tally.rows:
+        lines += [
+            f"{counted(tally.rows, 'row')} in the table: {counts['missing']:,} without a valid "
+            f"certificate, {counts['unexpected']:,} with a verdict other than the one expected."
+        ]
+    if tally.ignored:
+        lines += [f"Not examined (hidden, or not .json): {counted(tally.ignored, 'file')}."]
+    return "\n".join(lines + [f"Where Stein's condition is refuted: {n}" for n in tally.notes])
+
+
+def _show(line: str) -> None:
+    """Print a row now. If the reader has gone, carry on, since the exit code still matters."""
+    try:
+        print(printable(line).replace("\n", "\\n"))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def run(args: Namespace) -> Output:
+    tally, kept = Tally(), []
+    with progress_bar("Replaying", args.json or not sys.stdout.isatty()) as advance:
+        found = findings(args.folder, tally, args.against, args.jobs, args.time_limit)
+        for done, finding in enumerate(found, 1):
+            advance(min(done, tally.files), tally.files)
+            if args.json:
+                kept.append(finding)
+            else:
+                _show(f"{finding.path}: {finding.headline}")
+    return Output(tally.code, Audit(kept, tally).to_json(), _summary(tally))
