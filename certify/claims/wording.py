@@ -13,9 +13,13 @@ NOT_A_DISPROOF = (
     "The condition is sufficient, not necessary: this does not show that the estimator is not "
     "minimax."
 )
+#: The one ground for admissibility that needs none of Brown's theorems.
+PROPER_BAYES = "it is the unique Bayes estimator for a proper prior, and has finite Bayes risk"
 _BROWN = (
-    "This takes as given the theorem of Brown (1971): if ‖x‖·‖∇log m‖ is bounded, the estimator "
-    "is admissible exactly when the integral of 1/(u^(k-1)·m(u)) over u ≥ 1 diverges."
+    "This takes as given the results of Brown (1971): an admissible estimator is generalized "
+    "Bayes; and a generalized Bayes estimator with a spherical marginal m is inadmissible if the "
+    "integral of 1/(u^(k-1)·m(u)) over u ≥ 1 converges, and admissible if that integral diverges "
+    "and ‖∇log m‖ is bounded."
 )
 #: For each kind: what is asserted, what its failure is called, and a remark on either.
 _PROPERTIES = {
@@ -50,7 +54,7 @@ def sentence(kind: str, verdict: str, is_prior: bool, single: bool, scope: str, 
         improper=", so it is improper" * is_prior,
     )
     remark = {("stein", "refuted"): NOT_A_DISPROOF}.get((kind, verdict), "")
-    remark = _BROWN if kind == "admissible" else remark
+    remark = _BROWN if kind == "admissible" and found != PROPER_BAYES else remark
     if verdict == "proved" or single:
         text = f"For {scope}, {text}{f' ({found})' if found else ''}."
     else:

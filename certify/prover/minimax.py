@@ -1,0 +1,155 @@
+"""The search for minimaxity: Stein's condition if it holds, and otherwise the risk itself.
+
+The risk is a local average of U, so it can exceed k only near a failure of the condition. Floats
+explore each failure in turn, until one yields a witness or the condition holds beyond the last.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from math import frexp, isqrt, sqrt
+
+from certify.checker.marginals import marginal_of
+from certify.checker.marginals.base import Marginal
+from certify.checker.rules.risk_bound import MayExceed
+from certify.claims.certificate import Step
+from certify.claims.errors import Unproved
+from certify.claims.forms import Member
+from certify.curves import Curves, point_values
+from certify.isolation import note
+from certify.prover import risk
+from certify.prover.cells import Fails
+from certify.prover.choices import approximately, short, size
+from certify.prover.search import Proof
+from certify.prover.stein import steps_from
+
+_ACCURACIES = (12, 22, 40, 72, 128, 224)
+_MAX_FAILURES = 12
+#: Beyond this s, U is sampled directly, as it hardly changes over the spread of ‖X‖²/2.
+_FAR = 10**6
+
+
+def search(prior: Member) -> Proof:
+    marginal = marginal_of(prior)
+    curves, start = Curves(marginal), Fraction(0)
+    for _ in range(_MAX_FAILURES):
+        try:
+            tail = steps_from(start, prior, marginal)
+            break
+        except Fails as failure:
+            seed = failure.s
+        except Unproved:
+            if (found := _first_failure(curves, start)) is None:
+                raise
+            seed = found
+        with suppress(Unproved):
+            if steps := _witness_near(curves, seed):
+                return "refuted", steps
+        start = _end_of_failure(marginal, seed)
+    else:
+        raise Unproved(f"Stein's condition fails again and again, up to s = {approximately(start)}")
+    if not start:
+        return "proved", tail
+    verdict, steps = _settle(prior, curves, seed, start)
+    if verdict == "refuted":
+        return verdict, steps
+    return verdict, steps + tail
+
+
+def _radii(start: float, stop: float) -> Iterator[float]:
+    """Values of s, close enough together to show any feature of the risk."""
+    u = sqrt(2 * start)
+    while u * u < 2 * stop:
+        u += max(0.2, u / 100)
+        yield u * u / 2
+
+
+def _first_failure(curves: Curves, start: Fraction) -> Fraction | None:
+    """A point beyond `start` at which U seems positive."""
+    points = _radii(float(min(start, _FAR)), min(_FAR, 4096 * curves.k))
+    return next((short(Fraction(s), 20) for s in points if curves.estimate(s) > 0), None)
+
+
+def _end_of_failure(marginal: Marginal, seed: Fraction) -> Fraction:
+    """A point a little beyond the failure at `seed`, where U is negative again."""
+    s, step = seed, max(seed / 64, Fraction(1, 4))
+    while size(s) < size(seed) + 40:
+        s, step = short(s + step, 10), step * Fraction(3, 2)
+        if point_values(marginal, s, 2)[1].negative:
+            return s
+    raise Unproved(
+        f"Stein's condition fails from ‖x‖²/2 = {approximately(seed)} on, but the risk could not "
+        "be shown to exceed k"
+    )
+
+
+def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
+    """A refutation from the failure at `seed`; no steps if the risk seems to stay below k."""
+    note(f"looking for a risk above k near s = {approximately(seed)}")
+    if seed > _FAR:
+        return _far_witness(curves.marginal, seed)
+    low, half = float(seed), curves.k / 2
+    while low > max(half, seed / 4) and curves.estimate(low) > 0:
+        low *= 0.9
+    best, theta, since = 0.0, 0.0, 0.0
+    for s in _radii(max(0.0, low - 2 * sqrt(low)), 4 * _FAR):
+        here = sqrt(2 * max(0.0, s - half))
+        value = curves.excess_risk(here)
+        if value > best:
+            best, theta, since = value, here, since or s
+        passed = s > max(seed, half) and value < best and curves.estimate(s - sqrt(s)) <= 0
+        if passed or (best and (value < best or s > 2 * since)):
+            break
+    else:
+        return _far_witness(curves.marginal, Fraction(_FAR))
+    if not best:
+        return []
+    rounded = (short(Fraction(theta), bits) if theta else Fraction(0) for bits in range(2, 64, 3))
+    choice = next(x for x in rounded if curves.excess_risk(float(x)) > 0.95 * best)
+    for accuracy in _ACCURACIES[:3]:
+        with suppress(Unproved):
+            return risk.witness(curves.marginal, choice, -frexp(best)[1], accuracy)
+    return []
+
+
+def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
+    for factor in (2, Fraction(5, 4), 1, Fraction(4, 5), 16, 1024):
+        theta = _radius(seed * factor, 8)
+        value = point_values(marginal, theta * theta / 2 + Fraction(marginal.k, 2), 4)[1]
+        if value.positive:
+            with suppress(Unproved):
+                return risk.witness(marginal, theta, -value.magnitude, _ACCURACIES[0])
+    return []
+
+
+def _radius(s: Fraction, bits: int) -> Fraction:
+    """√(2s), to about so many bits."""
+    return short(Fraction(isqrt(int(2 * s * 16**bits)), 4**bits), bits)
+
+
+def _settle(prior: Member, curves: Curves, seed: Fraction, high: Fraction) -> Proof:
+    """Bound the risk ever more sharply, or find the θ at which it cannot be bounded."""
+    if high > _FAR:
+        raise Unproved(f"the risk near ‖θ‖²/2 = {approximately(seed)} is too close to k to settle")
+    marginal, low = curves.marginal, min(seed, _first_failure_below(curves, seed))
+    for accuracy in _ACCURACIES:
+        try:
+            return "proved", risk.bound(prior, marginal, low, high, accuracy)
+        except MayExceed as doubt:
+            theta = _radius(doubt.rate, accuracy)
+            trouble = f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle"
+            with suppress(Unproved):
+                return "refuted", risk.witness(marginal, theta, accuracy, accuracy)
+        except Unproved as error:
+            trouble = str(error)
+    raise Unproved(trouble)
+
+
+def _first_failure_below(curves: Curves, seed: Fraction) -> Fraction:
+    """A point a little before the first failure of the condition."""
+    before = 0.0
+    for s in _radii(0.0, float(seed)):
+        if curves.estimate(s) > 0:
+            break
+        before = s
+    return Fraction(before)

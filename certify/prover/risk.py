@@ -1,0 +1,170 @@
+"""Choosing the cells and terms of a bound on the risk: above for all θ, or below at one θ."""
+
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil, floor, isqrt, log, sqrt
+
+from certify.checker.marginals.base import Marginal, ScaleMixture
+from certify.checker.rules.risk import Cell, risk_cell
+from certify.checker.rules.risk_bound import head_ceiling, require_bounded
+from certify.checker.rules.risk_witness import far_witness, risk_witness
+from certify.claims.certificate import Step
+from certify.claims.context import DEFAULT_BITS, precision
+from certify.claims.errors import Imprecise, Unproved
+from certify.claims.forms import Member
+from certify.curves import point_values
+from certify.isolation import note
+from certify.prover.choices import approximately, short, size
+
+_MAX_CELLS = 3000
+_MAX_BITS = 2048
+_MAX_SERIES_RATE = 10**6
+
+
+def _order(accuracy: int) -> int:
+    return 12 + 2 * accuracy // 3
+
+
+def _bits(accuracy: int) -> int:
+    return DEFAULT_BITS + accuracy // 24 * 32
+
+
+def _spread(s: Fraction) -> Fraction:
+    """About the standard deviation of a gamma law with mean s."""
+    return Fraction(isqrt(int(s * 256)) + 1, 16)
+
+
+class Cover:
+    """Risk cells laid end to end."""
+
+    def __init__(self, marginal: Marginal, start: Fraction, accuracy: int) -> None:
+        self.marginal, self.end, self._accuracy = marginal, start, accuracy
+        self.steps: list[Step] = []
+        self.cells: list[Cell] = []
+        self._bits, self._width = _bits(accuracy), start
+
+    def extend(self, stop: Fraction, sign: int = 0) -> None:
+        """Go on to `stop` with accurate cells, or with any cells on which U has this sign."""
+        while self.end < stop:
+            s = self.end
+            note(f"bounding the risk estimate at s = {approximately(s)} of {approximately(stop)}")
+            widest = min(8 * s, 9 * (stop - s) / 8) if sign else min(s, 3 * _spread(s) / 2)
+            width = min(widest, 3 * self._width / 2 if s > 1 else widest)
+            while not self._add(width, sign):
+                width *= Fraction(2, 3)
+                if width * 16 < min(widest, self._width) or self._is_noisy(sign):
+                    self._bits += 32 * (self._bits // 64)
+                    width = min(widest, self._width, 4 * width)
+                if self._bits > _MAX_BITS or len(self.cells) > _MAX_CELLS:
+                    raise Unproved(f"could not bound the risk estimate near s = {approximately(s)}")
+
+    def _is_noisy(self, sign: int) -> bool:
+        """Whether cancellation in U, and not the width, is what spoils a cell."""
+        wanted = (4 if sign else self._accuracy) + 4
+        return all(
+            point_values(self.marginal, s, 0, self._bits)[1].accuracy < wanted
+            for s in (self.end, self.end + self._width / 4)
+        )
+
+    def _add(self, width: Fraction, sign: int) -> bool:
+        s = self.end
+        end = short(s + width, 5 + max(0, size(s + width) - size(width)))
+        taylor = max(_order(self._accuracy), self._bits // 3)
+        for order in (0, taylor) if sign and isinstance(self.marginal, ScaleMixture) else (taylor,):
+            step = Step.of("risk-cell", from_=s, to=end, order=order, bits=self._bits)
+            with suppress(Imprecise), precision(self._bits):
+                cell = risk_cell(self.marginal, step)
+                values = cell.excess.bounds()
+                accurate = cell.excess.error << self._accuracy <= cell.excess.norm
+                if accurate or (sign and values.sign == sign and (sign < 0 or values.accuracy > 0)):
+                    self.steps.append(step)
+                    self.cells.append(cell)
+                    self.end, self._width = end, end - s
+                    return True
+        return False
+
+
+def _shell(k: int, rate: Fraction, depth: float) -> tuple[Fraction, Fraction]:
+    """Bounds on s beyond which Chernoff's bound on each tail is about e^(-depth)."""
+    mean, ends = rate + Fraction(k, 2), []
+    for side in (-1, 1):  # The tilt is y = e^x, and the exponent grows with |x|.
+        x = side * Fraction(1, 4 * isqrt(ceil(mean)))
+        while True:
+            y = 1 + x if side > 0 else 1 / (1 - x)
+            bend = float(y - 1) - log(y) if abs(x) > 1e-4 else 0
+            if (rate + Fraction(k, 4) * (not bend)) * (y - 1) ** 2 + Fraction(k * bend / 2) > depth:
+                break
+            x = Fraction(17, 16) * side * short(abs(x), 12)
+        s = rate * y * y + k * y / 2
+        ends.append(short(s, 6 + max(0, size(s) - size(abs(s - mean)))))
+    return ends[0], ends[1]
+
+
+def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) -> list[Step]:
+    """Steps which show that the risk at θ exceeds k, by about 2^(-smallness)."""
+    rate, k = theta * theta / 2, marginal.k
+    depth = 0.7 * (max(0, smallness) + accuracy // 2 + 4) + log(8 * k)
+    start, stop = _shell(k, rate, depth)
+    cover, bits = Cover(marginal, start, accuracy), _bits(accuracy)
+    if rate + k > 400 and _is_positive_on(marginal, start, stop):
+        cover.extend(stop, sign=1)
+        rule, choices = far_witness, {}
+    elif rate > _MAX_SERIES_RATE:
+        raise Unproved(f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle")
+    else:
+        cover.extend(stop)
+        reach = sqrt(2 * depth * rate)
+        last = ceil(rate + reach + depth / 2) if rate else 0
+        rule = risk_witness
+        choices = {"first": max(0, floor(rate - reach)), "last": last, "order": _order(accuracy)}
+    name = rule.__name__.replace("_", "-")
+    step = Step.of(name, theta=theta, **choices, bits=max(bits, cover.steps[-1].bits))
+    with precision(step.bits):
+        if rule(marginal, cover.cells, step).positive:
+            return [*cover.steps, step]
+    raise Unproved(f"the risk at ‖θ‖ = {approximately(theta)} is too close to k to settle")
+
+
+def _is_positive_on(marginal: Marginal, start: Fraction, stop: Fraction) -> bool:
+    """Whether U seems positive, and of one order of magnitude, from start to stop."""
+    points = (start + (stop - start) * i / 4 for i in range(5))
+    values = [point_values(marginal, s, 4)[1] for s in points]
+    sizes = [value.magnitude for value in values]
+    return all(value.positive for value in values) and max(sizes) - min(sizes) < 5
+
+
+def bound(
+    prior: Member, marginal: Marginal, low: Fraction, high: Fraction, accuracy: int
+) -> list[Step]:
+    """Steps that bound the risk by k, if Stein's condition fails only for low ≤ s ≤ high."""
+    k, order, depth = marginal.k, _order(accuracy), 0.7 * accuracy
+    least, most = (max(Fraction(0), s - Fraction(k, 2)) for s in (low, high))
+    start, stop = _shell(k, least, depth)[0], _shell(k, most, depth)[1]
+    first = max(0, floor(least - Fraction(sqrt(2 * depth)) * _spread(low)))
+    last = ceil(most + Fraction(sqrt(2 * depth)) * _spread(max(high, Fraction(k, 2))))
+    start = min(start, short(low / 2, 4)) if low else start
+    with precision(_bits(accuracy)):
+        head = _head(prior, marginal, start, accuracy)
+    cover = Cover(marginal, head, accuracy)
+    cover.extend(min(start, short(low, 8)) if low else head, sign=-1)
+    cover.extend(stop)
+    step = Step.of("risk", first=first, last=last, order=order, bits=_bits(accuracy))
+    note(f"summing {last - first + 1} terms of the risk over {len(cover.cells)} cells")
+    with precision(step.bits):
+        require_bounded(prior, marginal, cover.cells, step)
+    return [*cover.steps, step]
+
+
+def _head(prior: Member, marginal: Marginal, start: Fraction, accuracy: int) -> Fraction:
+    """Where the cells start. Before that, U is negative or adds next to nothing."""
+    if isinstance(marginal, ScaleMixture):
+        return min(start, Fraction(marginal.k, 2))
+    end = min(start, Fraction(1, 1000))
+    while size(end) > -8 * accuracy:
+        with suppress(Imprecise):
+            ceiling = head_ceiling(prior, marginal, end, _order(accuracy))
+            weight = ceiling.magnitude + size(end) * (marginal.k - 2) // 2
+            if not ceiling.positive or weight < -accuracy:
+                return end
+        end /= 10
+    raise Unproved("could not bound the risk estimate next to x = 0")
