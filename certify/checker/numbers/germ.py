@@ -98,9 +98,16 @@ class Germ:
         """The strict sign of f throughout; 0 only if f is identically zero."""
         if not self.terms:
             return 0
-        if not (sign := self.bounds(self.terms[0][0]).sign):
+        if not (sign := self.bounds(self.terms[0][0]).sign or self._nested().sign):
             raise Imprecise("the leading term does not settle the sign")
         return sign
+
+    def _nested(self) -> Interval:
+        """Enclose f over its leading monomial by Horner's rule."""
+        last, total = self.terms[-1][0], Interval(0, 0)
+        for m, c in reversed(self.terms):
+            last, total = m, total * size(last.over(m), self.width) + enclose(c)
+        return total
 
     def split(self) -> tuple[Germ, Coefficient, Germ]:
         """The terms that grow, the constant term, and the terms that vanish."""
@@ -204,7 +211,7 @@ class Germs(Algebra[Germ]):
     """Germs in x, where `variable` is point + side·x, or side/x if the point is None."""
 
     def __init__(
-        self, variable: Symbol, point: Fraction | None, side: int, width: Fraction, order: int
+        self, variable: Symbol, point: Expr | None, side: int, width: Fraction, order: int
     ) -> None:
         if not 0 < width <= MAX_WIDTH or side not in (1, -1) or order < 2:
             raise Imprecise("the neighbourhood of an end is too wide")

@@ -21,13 +21,14 @@ from certify.claims import expr
 from certify.claims.calculus import nodes
 from certify.claims.context import precision, state
 from certify.claims.errors import BadInput, Imprecise, Unproved
-from certify.claims.expr import ONE, Call, Expr, Product, Symbol
+from certify.claims.expr import ONE, Call, Expr, Product, Sum, Symbol
 from certify.claims.meaning import Condition
 
 End = Fraction | None
 _ORDER = 14
 _GERM_ORDERS = (4, 10)
 _MAX_CELLS = 3000
+_MAX_SINGULAR_POINTS = 60
 _MAX_END_BITS = 2100
 
 
@@ -40,11 +41,19 @@ class Negative(Unproved):
 
 
 class Unsettled(Imprecise):
-    """The sign could not be settled near `point`."""
+    """The sign could not be settled near `point`. If `crossing`, it certainly changes there."""
 
-    def __init__(self, variable: Symbol, point: Fraction) -> None:
+    def __init__(self, variable: Symbol, point: Fraction, crossing: bool = False) -> None:
         super().__init__(f"could not settle a sign near {variable.name} = {roughly(point)}")
-        self.point = point
+        self.point, self.crossing = point, crossing
+
+
+class Infinite(Unproved):
+    """A limit is infinite. If `slowly`, it is reached more slowly than by any power."""
+
+    def __init__(self, slowly: bool) -> None:
+        super().__init__("a limit is infinite")
+        self.slowly = slowly
 
 
 def roughly(x: Fraction) -> str:
@@ -135,19 +144,46 @@ def scan(f: Expr, x: Symbol, lower: End, upper: End) -> Iterator[tuple[Fraction,
         if sign_at(a) * sign_at(b) >= 0 and (sign := _piece_sign(f, x, a, b, at_a, at_b)):
             yield point, sign
             continue
-        budget -= 1
+        budget -= 1 if sign_at(point) else _MAX_CELLS // _MAX_SINGULAR_POINTS
         tiny = a is not None and b is not None and extra_bits(a, b) > state.bits + 64
         if budget < 0 or expr.size_in_bits(point) > _MAX_END_BITS or (tiny and at_a == at_b):
-            raise Unsettled(x, point)
+            raise Unsettled(x, point, sign_at(a) * sign_at(b) < 0)
         yield point, sign_at(point)
         pending += [(a, point), (point, b)]
 
 
+def plainly_positive(f: Expr) -> bool:
+    """Whether the form of f shows it positive wherever it is analytic.
+
+    ₁F₁(a; b; z) is a series of positive terms, before or after Kummer's transformation, or an
+    integral of a positive function. So is U(a, b, z), or z^(b-1) times it.
+    """
+    if isinstance(f, Fraction) or f.positive:
+        return expr.is_positive(f)
+    if isinstance(f, Sum):
+        return f.constant >= 0 and all(c > 0 and plainly_positive(term) for term, c in f.terms)
+    if isinstance(f, Product):
+        return all(plainly_positive(base) for base, _ in f.factors)
+    if not isinstance(f, Call) or f.name not in ("hyp1f1", "hyperu"):
+        return False
+    (a, b, z), plain = f.args, expr.is_nonnegative
+    if f.name == "hyperu":
+        return plain(a) or plain(a - b + 1)
+    return expr.is_positive(b) and (plain(a) or plain(-z)) and (plain(b - a) or plain(z))
+
+
+def deciding_part(f: Expr, strict: bool = False) -> Expr:
+    """f without factors that are plainly positive or, unless `strict`, nonnegative."""
+    scale, factors = expr.factors_of(f)
+    kept = [(base, p) for base, p in factors if not plainly_positive(base)]
+    if not strict:
+        kept = [(base, ONE) for base, p in kept if expr.is_odd(p) and not expr.is_nonnegative(base)]
+    return expr.product(kept) * scale
+
+
 def require_nonnegative(f: Expr, x: Symbol, lower: End, upper: End) -> None:
     """Prove f ≥ 0 on (lower, upper) wherever it is defined, apart from finitely many points."""
-    scale, factors = expr.factors_of(f)
-    odd = [base for base, p in factors if expr.is_odd(p) and not expr.is_nonnegative(base)]
-    core = expr.multiply(scale, *odd)
+    core = deciding_part(f)
     if expr.is_nonnegative(core):
         return
     for point, sign in scan(core, x, lower, upper):
@@ -159,7 +195,7 @@ def zeros(f: Expr, x: Symbol, lower: End, upper: End) -> set[Fraction]:
     """A finite set outside which f, where it is defined, has no zero in (lower, upper)."""
     if f == 0:
         raise Unproved("an expression is identically zero")
-    bases = [base for base, _ in expr.factors_of(f)[1] if not expr.is_positive(base)]
+    bases = [base for base, _ in expr.factors_of(f)[1] if not plainly_positive(base)]
     return {point for base in bases for point, sign in scan(base, x, lower, upper) if not sign}
 
 
@@ -177,13 +213,15 @@ def singular_points(f: Expr, x: Symbol, lower: End, upper: End) -> set[Fraction]
     return {point for base in dict.fromkeys(critical) for point in zeros(base, x, lower, upper)}
 
 
-def limit(f: Expr, x: Symbol, point: End, side: int) -> Coefficient:
+def limit(f: Expr, x: Symbol, point: Expr | None, side: int) -> Coefficient:
     """The finite limit of f as x nears the point from that side."""
-    for bits, order in ((8, 4), (32, 8), (256, 16)):
+    for bits, order in ((8, 4), (32, 8), (256, 16), (256, 48)):
         with suppress(Imprecise):
             large, constant, _ = Germs(x, point, side, Fraction(1, 2**bits), order)(f).split()
-            if not large.terms and (not isinstance(constant, Interval) or order == 16):
+            if not large.terms and (not isinstance(constant, Interval) or order >= 16):
                 return constant
+            if large.terms and enclose(large.terms[0][1]).sign:
+                raise Infinite(slowly=large.terms[0][0].p == 0 and not large.terms[0][0].inner)
     raise Unproved("a limit is infinite or could not be found")
 
 
@@ -196,17 +234,24 @@ def constant_sign(c: Coefficient) -> int:
     return 0
 
 
-def require_defined(conditions: Iterable[Condition], x: Symbol, lower: End, upper: End) -> None:
-    """Prove that an expression is real and finite on (lower, upper), apart from a few points."""
+def require_defined(
+    conditions: Iterable[Condition], x: Symbol, lower: End, upper: End
+) -> set[Fraction]:
+    """Prove that an expression is real and finite on (lower, upper) outside the set returned."""
+    points: set[Fraction] = set()
     for condition in conditions:
         try:
             if condition.positive:
                 require_nonnegative(condition.value, x, lower, upper)
             if not expr.variables(condition.value) and not constant_sign(condition.value):
                 raise BadInput(f"{condition}, but it is zero or too close to zero")
-            zeros(condition.value, x, lower, upper)
+            points |= zeros(condition.value, x, lower, upper)
         except Negative as found:
             where = f"{x.name} = {roughly(found.point)}"
             raise BadInput(f"{condition}, but it is negative at {where}") from None
         except Unsettled as found:
+            if found.crossing:
+                where = f"{x.name} = {roughly(found.point)}"
+                raise BadInput(f"{condition}, but it is zero or undefined near {where}") from None
             raise Unproved(f"{condition}, and the checker {found}") from None
+    return points

@@ -1,0 +1,26 @@
+"""`certify inequality`."""
+
+from argparse import ArgumentParser, Namespace
+
+from certify.cli.common import Output, add_output_options, result_output
+from certify.inequalities import inequality
+
+EXAMPLES = """
+  certify inequality 'exp(x) >= 1 + x' --on 'x=-inf..inf'
+  certify inequality 'x/(1+x) < log(1+x) < x' --on 'x > 0'
+  certify inequality 'hyp1f1(1, k/2, -s) <= 1' --on 's=0..inf' -k 5 -o bound.json
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("inequality", metavar="INEQUALITY", help="with <=, <, >= or >")
+    text = "x=0..inf, whose finite ends are included, or bounds such as '0 < x <= pi'"
+    parser.add_argument("--on", required=True, metavar="INTERVAL", help=text)
+    parser.add_argument("-k", help="the value of k, if the inequality uses it")
+    add_output_options(parser)
+
+
+def run(args: Namespace) -> Output:
+    return result_output(
+        inequality(args.inequality, args.on, args.k, output=args.output, force=args.force)
+    )

@@ -1,0 +1,334 @@
+"""The search for a cover on which an expression is positive, or for a point where it is negative."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from math import ceil, floor
+from typing import NamedTuple
+
+from certify.checker.numbers import signs
+from certify.checker.numbers.walker import enclose, value_at
+from certify.checker.rules.cover import End, compare, germ_on, is_plain, model_on
+from certify.claims.calculus import nodes, substitute, together
+from certify.claims.certificate import Step
+from certify.claims.context import DEFAULT_BITS, precision
+from certify.claims.errors import BadInput, Imprecise, Unproved
+from certify.claims.expr import Expr, Symbol, size_in_bits
+from certify.isolation import note
+from certify.prover.choices import approximately, size
+
+_MAX_BITS = 4096
+_MAX_ORDER = 240
+_MAX_ATTEMPTS = 4000
+_SPARE_BITS = 28
+#: The orders and precisions at which to look for the leading term of a germ.
+_GERM_EFFORTS = ((4, 64), (8, 64), (16, 128), (16, 1024), (32, 512), (64, 1024))
+#: A germ reaches 2^-n from its point, for one of these n.
+_DEPTHS = (4, 5, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024)
+
+
+class Violated(Exception):
+    """The expression is negative at `point`, or perhaps zero there if `bits` is 0."""
+
+    def __init__(self, point: Expr, bits: int) -> None:
+        self.point, self.bits = point, bits
+
+
+class Touches(Exception):
+    """The expression seems to be zero or singular at a point inside a stretch."""
+
+    def __init__(self, point: Expr) -> None:
+        self.point = point
+
+
+class Goal(NamedTuple):
+    """Show that an expression in x is nonnegative, or positive if `strict`, between the ends."""
+
+    x: Symbol
+    lower: End
+    upper: End
+    strict: bool
+    #: The text of each irrational point. The search adds those that it finds.
+    names: dict[Expr, str]
+
+    def text(self, point: Expr) -> str:
+        return (
+            self.names[point]
+            if not isinstance(point, Fraction)
+            else Step.of("", at=point).text("at")
+        )
+
+
+def find_cover(f: Expr, goal: Goal) -> list[Step]:
+    """Steps for `require_cover`. Raises `Violated` at a point where f is negative."""
+    plain = signs.deciding_part(f, goal.strict)
+    if is_plain(plain, goal.strict):
+        return []
+    first, failure = _Search(plain, goal), None
+    if first.is_ordinary():  # Multiplying out would then cost more than it saves.
+        try:
+            return first.run()
+        except Unproved as error:
+            failure = error
+    joined = signs.deciding_part(together(f), goal.strict)
+    if is_plain(joined, goal.strict):
+        return [Step.of("together")]
+    options = [] if joined == plain else [([Step.of("together")], _Search(joined, goal))]
+    options += [] if failure else [([], first)]
+    options.sort(key=lambda option: len(list(nodes(option[1].f))) * (1 if option[0] else 3))
+    for head, search in options:
+        try:
+            return head + search.run()
+        except Unproved as error:
+            failure = failure or error
+    assert failure
+    raise failure
+
+
+def _near(point: Expr, bits: int) -> Fraction:
+    """A rational within 2^-bits of the point."""
+    if isinstance(point, Fraction):
+        return point
+    with precision(bits + 64 + max(0, enclose(point).magnitude)):
+        return enclose(point).lower
+
+
+def _rounded(point: Expr, depth: int, up: bool) -> Fraction:
+    """A short rational just to one side of an irrational point."""
+    scaled = _near(point, depth + 64) * 2**depth
+    return Fraction(ceil(scaled) + 1 if up else floor(scaled) - 1, 2**depth)
+
+
+def _middle(a: Fraction | None, b: Fraction | None) -> Fraction:
+    """A simple point inside a stretch, close to its finite end if it has just one."""
+    if a is None:
+        return Fraction(0) if b is None else -_middle(-b, None)
+    return signs.simplest(a + 1, a + 2 + abs(a)) if b is None else signs.cut(a, b)
+
+
+class _Search:
+    def __init__(self, f: Expr, goal: Goal) -> None:
+        self.f, self.x, self.goal = f, goal.x, goal
+        self._needs: dict[Expr, int] = {}
+        self._attempts = 0
+
+    def _inside(self, point: Expr) -> bool:
+        lower, upper = self.goal.lower, self.goal.upper
+        above = lower is None or compare(point, lower) > 0
+        return above and (upper is None or compare(point, upper) < 0)
+
+    def need(self, point: Expr) -> int:
+        """The bits that a cell needs at the point; 0 if f seems zero or singular there.
+
+        Raises `Violated` if f is negative there and the point is not an end.
+        """
+        if point not in self._needs:
+            self._needs[point] = self._probe(point)
+        return self._needs[point]
+
+    def _probe(self, point: Expr) -> int:
+        length = size_in_bits(point) if isinstance(point, Fraction) else 0
+        for bits in (DEFAULT_BITS, 256, 1024, _MAX_BITS):
+            with precision(bits), suppress(Imprecise):
+                value = value_at(self.f, self.x, enclose(point))
+                if value.sign and value.accuracy > 4:
+                    needed = max(
+                        DEFAULT_BITS, (bits - value.accuracy + _SPARE_BITS + 31) // 32 * 32
+                    )
+                    if value.positive:
+                        return needed
+                    if self._inside(point):
+                        raise Violated(point, needed)
+                    return 0
+            if bits == 256 and length < 64 and self._vanishes(point):
+                break
+            if bits > 1000 + 4 * length and self._attempts:
+                break
+        return 0
+
+    def _vanishes(self, point: Expr) -> bool:
+        try:
+            return substitute(self.f, {self.x: point}) == 0
+        except BadInput:
+            return True
+
+    def _is_regular(self, end: End) -> bool:
+        with suppress(BadInput):
+            return end is not None and self.need(end) > 0
+        return False
+
+    def is_ordinary(self) -> bool:
+        """Whether the interval is bounded and f is positive at both ends."""
+        return self._is_regular(self.goal.lower) and self._is_regular(self.goal.upper)
+
+    def run(self) -> list[Step]:
+        if not self.is_ordinary():
+            self._survey()
+        done: list[Step] = []
+        pending = [(self.goal.lower, self.goal.upper)]
+        for _ in range(200):
+            a, b = pending.pop()
+            try:
+                done += self._between(a, b)
+            except Touches as found:
+                if self.goal.strict and self._vanishes_exactly(found.point):
+                    raise Violated(found.point, 0) from None
+                pending += [(found.point, b), (a, found.point)]
+            if not pending:
+                return done
+        raise Unproved("the two sides meet at too many points")
+
+    def _vanishes_exactly(self, point: Expr) -> bool:
+        with suppress(Unproved):
+            return signs.limit(self.f, self.x, point, 1) == 0
+        return False
+
+    def _survey(self) -> None:
+        """Look for a simple witness, and give up if f seems to vanish on a whole stretch."""
+        points = [
+            Fraction(n) * side for n in (1, 2, 5, 10, 20, 100, "1/2", "1/10") for side in (1, -1)
+        ]
+        a, b = (None if end is None else _near(end, 64) for end in self.goal[1:3])
+        for _ in range(3):
+            points.append(b := signs.cut(a, b))
+        zeros = 0
+        for point in filter(self._inside, points):
+            zeros += not self.need(point)
+            if zeros > 3 and not self.need(point + Fraction(1, 1009)) and self._inside(point):
+                if self.goal.strict:
+                    raise Violated(point, 0)
+                raise Unproved(
+                    f"the two sides seem to be equal around {self._place(point)}, by an identity "
+                    "that multiplying out does not show"
+                )
+
+    def _place(self, point: End, side: int = 1) -> str:
+        far = "inf" if side > 0 else "-inf"
+        return f"{self.x.name} = {far if point is None else signs.roughly(_near(point, 64))}"
+
+    def _between(self, a: End, b: End) -> list[Step]:
+        """Steps for a stretch whose only trouble is at its ends. Raises `Touches` if it has more."""
+        left, right = (None if end is None else _near(end, 256) for end in (a, b))
+        middle = _middle(left, right)
+        edges, germs, failure = [], [], None
+        for end, side in ((a, 1), (b, -1)):
+            if end is not None and self._is_regular(end):
+                depth = self.need(end) + max(0, -size(middle - _near(end, 256)))
+                edges.append(end if isinstance(end, Fraction) else _rounded(end, depth, side < 0))
+                germs.append([])
+                continue
+            side = -side if end is None else side
+            try:
+                step = self._germ(end, side, middle)
+                edges.append(step.number("to"))
+                germs.append([step])
+            except (Unproved, BadInput) as error:  # A witness elsewhere would still decide it.
+                failure = failure or error
+                edges.append(self._edge(end, side, middle, 8))
+                germs.append([])
+        if failure:
+            self._attempts = max(self._attempts, _MAX_ATTEMPTS - 100)
+            with suppress(Unproved, Touches):
+                self._cells(*edges)
+            raise failure
+        return [*germs[0], *self._cells(*edges), *germs[1]]
+
+    def _edge(self, at: End, side: int, middle: Fraction, depth: int) -> Fraction:
+        """A rational within 2^-depth of `at`, on that side of it, and not beyond `middle`."""
+        if at is None:
+            return side * max(Fraction(2**depth), side * middle)
+        depth = max(depth, 2 - size(middle - _near(at, 256)))
+        step = side * Fraction(1, 2**depth)
+        return at + step if isinstance(at, Fraction) else _rounded(at + step / 2, depth + 4, True)
+
+    def _germ(self, at: End, side: int, middle: Fraction) -> Step:
+        name = self.goal.text(at) if at is not None else "inf" if side > 0 else "-inf"
+        note(f"expanding at {self._place(at, side)}")
+        for order, bits, leading in self._leading_terms(at, side, middle):
+            for depth in _DEPTHS:
+                edge = self._edge(at, side, middle, depth)
+                with precision(bits + depth // 32 * 32), suppress(Imprecise):
+                    if leading > 0 and germ_on(self.f, self.x, at, side, edge, order).sign() > 0:
+                        return Step.of(
+                            "germ", at=name, to=edge, order=order, bits=bits + depth // 32 * 32
+                        )
+                if leading < 0:
+                    self.need(edge)
+            if leading < 0:
+                raise Unproved(
+                    f"it fails next to {self._place(at, side)}, but only too close to name a witness"
+                )
+        raise Unproved(f"the expansion at {self._place(at, side)} does not settle the sign")
+
+    def _leading_terms(
+        self, at: End, side: int, middle: Fraction
+    ) -> Iterator[tuple[int, int, int]]:
+        """Orders and precisions at which the leading term of the germ shows, and its sign."""
+        for order, bits in _GERM_EFFORTS:
+            edge = self._edge(at, side, middle, bits // 2)
+            with precision(bits), suppress(Imprecise):
+                terms = germ_on(self.f, self.x, at, side, edge, order).terms
+                if terms and (sign := enclose(terms[0][1]).sign):
+                    yield order + 3, bits, sign
+
+    def _cells(self, lower: Fraction, upper: Fraction) -> list[Step]:
+        """Halve, widest first, until every cell holds."""
+        steps, pending = [], deque([(lower, upper)] if lower < upper else [])
+        while pending:
+            a, b = pending.popleft()
+            note(f"covering {self.x.name} = {approximately(a)} to {approximately(b)}")
+            if step := self._cell(a, b):
+                steps.append((a, step))
+                continue
+            point = signs.cut(a, b)
+            if self._attempts > _MAX_ATTEMPTS or signs.extra_bits(a, b) > _MAX_BITS // 4:
+                raise Unproved(f"the margin is too thin to settle near {self._place(point)}")
+            pending += [(a, point), (point, b)]
+        return [step for _, step in sorted(steps, key=lambda pair: pair[0])]
+
+    def _need_inside(self, point: Fraction) -> int:
+        if not (bits := self.need(point)):
+            if self._inside(point):
+                raise Touches(point)
+            raise Unproved(f"the margin is too thin to settle near {self._place(point)}")
+        return bits
+
+    def _cell(self, a: Fraction, b: Fraction) -> Step | None:
+        """One step for [a, b], at whatever precision that takes; None if it is too wide."""
+        bits = max(self._need_inside(a), self._need_inside(b)) + signs.extra_bits(a, b)
+        if bits > DEFAULT_BITS and 0 < 32 * a < b:
+            return None
+        while True:
+            self._attempts += 1
+            order = min(bits // 4 + 4, _MAX_ORDER)
+            try:
+                with precision(bits):
+                    z = model_on(self.f, self.x, a, b, order).doubt()
+            except Imprecise:
+                return None
+            if z is None:
+                return Step.of("cell", from_=a, to=b, order=order, bits=bits)
+            point = (a + b + (b - a) * z) / 2
+            self._look_near(point, b - a, bits, a, b)
+            needed = self._need_inside(point)
+            if needed <= bits:
+                return None
+            if bits >= _MAX_BITS // 2:
+                raise Unproved(f"the margin is too thin to settle near {self._place(point)}")
+            bits = min(max(needed, 2 * bits if z.denominator > 1024 else 0), _MAX_BITS // 2)
+
+    def _look_near(
+        self, point: Fraction, width: Fraction, bits: int, a: Fraction, b: Fraction
+    ) -> None:
+        """Try the simple numbers near a doubtful point, as witnesses and as points of equality."""
+        window = width / 2 ** (bits // 16)
+        simple = signs.simplest(max(a, point - window), min(b, point + window))
+        self._need_inside(simple)
+        if bits >= 128 and self._need_inside(point) > bits:
+            from certify.prover.constants import guesses
+
+            for text, guess in guesses(point, bits // 4):
+                self.goal.names.setdefault(guess, text)
+                if compare(a, guess) < 0 < compare(b, guess) and not self.need(guess):
+                    raise Touches(guess)
