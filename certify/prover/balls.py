@@ -11,8 +11,8 @@ from math import factorial
 
 from flint import arb, ctx, fmpq
 
+from certify.checker.numbers import walker
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.walker import Algebra, enclose
 from certify.claims.context import MAX_BITS, precision, spend
 from certify.claims.errors import Imprecise
 from certify.claims.expr import PI, Call, E, Expr, Symbol
@@ -46,7 +46,7 @@ def interval(x: arb) -> Interval:
     return centre + Interval(-radius, radius, f) if radius else centre
 
 
-class Balls(Algebra[arb]):
+class Balls(walker.Algebra[arb]):
     """Use it inside `working`. Every ball that it returns is finite."""
 
     def __call__(self, x: Expr) -> arb:
@@ -60,7 +60,11 @@ class Balls(Algebra[arb]):
             return ball(x)
         if x is PI or x is E:
             return arb.pi() if x is PI else arb.const_e()
-        return ball(enclose(x)) if isinstance(x, Call) and x.name == "mass" else self._combine(x)
+        return (
+            ball(walker.enclose(x))
+            if isinstance(x, Call) and x.name == "mass"
+            else self._combine(x)
+        )
 
     def exp(self, x: arb) -> arb:
         return x.exp()
@@ -101,6 +105,12 @@ def _arb_function(name: str, parameters: list[arb], x: arb) -> arb:
     return functions[name](2 * x.sqrt(), parameters[0]) * x ** (-parameters[0] / 2)
 
 
+def enclose(x: Expr, point: Mapping[Symbol, Fraction], bits: int) -> Interval:
+    """Like `value`, but raises `Imprecise` with the reason in place of returning None."""
+    with working(bits):
+        return interval(Balls({name: ball(at) for name, at in point.items()})(x))
+
+
 def value(x: Expr, point: Mapping[Symbol, Fraction], bits: int) -> Interval | None:
     """Enclose x at the point, working with `bits` bits; None if it may be undefined there.
 
@@ -110,8 +120,7 @@ def value(x: Expr, point: Mapping[Symbol, Fraction], bits: int) -> Interval | No
     >>> value(exp(symbol("s")), {symbol("s"): Fraction(1)}, 64).accuracy > 50
     True
     """
-    with working(bits):
-        try:
-            return interval(Balls({name: ball(at) for name, at in point.items()})(x))
-        except Imprecise:
-            return None
+    try:
+        return enclose(x, point, bits)
+    except Imprecise:
+        return None

@@ -42,19 +42,22 @@ def log_slope(n: int) -> int:
     return factorial(n - 1) * (1 if n % 2 else -1)
 
 
-def _far(n: int, x: Interval) -> Interval:
+def _far(n: int, x: Interval, total: Interval) -> Interval:
+    """`total` plus the nth derivative of log Γ at a large x."""
     w = x.inverse()
     if n == 0:
-        total = (x - Fraction(1, 2)) * elementary.log(x) - x
+        total += (x - Fraction(1, 2)) * elementary.log(x) - x
         total += elementary.log(2 * elementary.pi()) / 2
     else:
-        total = elementary.log(x) if n == 1 else w ** (n - 1) * log_slope(n - 1)
+        total += elementary.log(x) if n == 1 else w ** (n - 1) * log_slope(n - 1)
         total -= (w**n * log_slope(n)).scaled(-1)
-    power, square, small = w ** (n + 1), w * w, total.bottom.magnitude - state.bits
+    power, square = w ** (n + 1), w * w
+    small = (total.magnitude if n else 0) - state.bits
+    turn = min(state.bits, 3 << min(16, x.bottom.magnitude - 1))  # The terms grow beyond πx.
     for k in count(1):
         spend(12)
         term = power * stirling(n, k)
-        if term.magnitude < small or k > state.bits:
+        if term.magnitude < small or k > turn - n // 2:
             break
         total, power = total + term, power * square
     return total + Interval.hull(0, term)
@@ -62,7 +65,7 @@ def _far(n: int, x: Interval) -> Interval:
 
 def log_gamma(orders: range, x: Interval) -> list[Interval]:
     """Enclose these derivatives of log Γ. The 0th needs x > 0."""
-    start = state.bits * (1 + state.bits // 256) // 2 + orders[-1]
+    start = 8 + state.bits * (1 + state.bits // 256) // 4
     shift = 0 if (x - start).positive else ceiling(start - x.bottom)
     if shift > _MAX_SHIFT + start:
         raise Imprecise("the argument of gamma is too negative")
@@ -80,7 +83,7 @@ def log_gamma(orders: range, x: Interval) -> list[Interval]:
                 for n in positive:
                     sums[n], power = sums[n] + power, power * w
         return [
-            _far(n, x + shift) - (sums[n] * log_slope(n) if n else elementary.log(product))
+            _far(n, x + shift, -(sums[n] * log_slope(n) if n else elementary.log(product)))
             for n in orders
         ]
 

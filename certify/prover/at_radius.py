@@ -1,0 +1,114 @@
+"""A prior's marginal density, shrinkage and Q at one radius, with their true constant factors."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from certify.checker.marginals import marginal_of
+from certify.checker.numbers import signs
+from certify.checker.numbers.ends import divergent_point
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.quadrature import Measure, default_accuracy
+from certify.claims.calculus import change_variable, derivative, substitute
+from certify.claims.context import MAX_BITS, precision
+from certify.claims.errors import BadInput, Unproved
+from certify.claims.expr import HALF, ONE, PI, ZERO, Expr, Symbol, gamma, power
+from certify.claims.forms import Given, Member, Mixture, Part, R, S, Spherical, T, U
+from certify.claims.functions import call
+from certify.prover import balls
+
+
+class AtRadius:
+    """The marginal is divided by the prior's mass, unless `unnormalised` says why it is not."""
+
+    def __init__(self, prior: Member, s: Fraction) -> None:
+        self._marginal, self._s = marginal_of(prior), s
+        self._k = k = Fraction(self._marginal.k)
+        self._form = form = prior.form
+        #: G₀, G₁ and G₂ in closed form, where there is one.
+        self._exact: list[Expr] = []
+        #: The mass is `_atoms` plus the integrals of `_parts`.
+        self._atoms: Expr = ZERO
+        sphere = 2 * power(PI, k / 2) / gamma(k / 2)
+        if isinstance(form, Mixture):
+            self._parts = list(form.parts)
+            self._atoms = sum((atom.weight for atom in form.atoms), ZERO)
+        elif isinstance(form, Spherical):
+            radial = sphere * power(R, k - 1) * form.density
+            self._parts = list(_on_unit_interval(radial, R, form.lower, form.upper))
+        else:
+            m = substitute(form.marginal, {S: U * U / 2})
+            self._parts = list(_on_unit_interval(sphere * power(U, k - 1) * m, U, ZERO, None))
+            self._exact = _given_moments(form, s)
+        self.unnormalised = self._why_not_normalised(
+            "m" if isinstance(form, Given) else "the prior"
+        )
+        if isinstance(form, Mixture) and (shapes := form.beta_shapes()):
+            self._use_kummer(form.parts[0].density, *shapes)
+        closed = self._exact and (self.unnormalised or not self._parts)
+        self.spare_bits = MAX_BITS if closed else 128
+
+    def _why_not_normalised(self, subject: str) -> str | None:
+        try:
+            if all(divergent_point(p.density, T, *p.span) is None for p in self._parts):
+                return None
+        except Unproved:
+            return (
+                f"the mass of {subject} was not shown to be finite, so m is given up to a constant"
+            )
+        return f"{subject} has infinite mass, so m is given up to a constant"
+
+    def _use_kummer(self, density: Expr, a: Expr, b: Expr) -> None:
+        scale = density * power(T, 1 - a) * power(1 - T, 1 - b)
+
+        def beta(first: Expr) -> Expr:
+            return scale * gamma(first) * gamma(b) * power(gamma(first + b), -1)
+
+        alphas = [a + self._k / 2 + j for j in range(3)]
+        front = power(2 * PI, -self._k / 2)
+        self._exact = [front * beta(x) * call("hyp1f1", x, x + b, -self._s) for x in alphas]
+        if not self.unnormalised:
+            self._parts, self._atoms = [], beta(a)
+
+    def values(self, bits: int) -> list[Interval]:
+        """m, the shrinkage factor G₁/G₀, one minus that, and Q unless G₁ may be zero."""
+        with precision(bits + 16):
+            g = [balls.enclose(x, {}, bits) for x in self._exact] or self._moments(bits)
+            m, ratio = g[0] if self.unnormalised else g[0] / self._mass(bits), g[1] / g[0]
+            q = [self._s * (2 * g[2] / g[1] - ratio)] if g[1].sign else []
+            return [m, ratio, 1 - ratio, *q]
+
+    def _moments(self, bits: int) -> list[Interval]:
+        front = balls.enclose(power(2 * PI, -self._k / 2), {}, bits)
+        return [front * x for x in self._marginal.moments(self._s, 3)]
+
+    def _mass(self, bits: int) -> Interval:
+        measures = (Measure(p.density, T, *p.span) for p in self._parts)
+        shares = (measure.laplace(ZERO, 1, default_accuracy())[0] for measure in measures)
+        return sum(shares, balls.enclose(self._atoms, {}, bits))
+
+
+def _on_unit_interval(
+    f: Expr, x: Symbol, lower: Fraction, upper: Fraction | None
+) -> Iterator[Part]:
+    """Densities of t on parts of (0, 1) whose integrals add up to that of f: x is t, then 1/t."""
+    if lower < 1:
+        yield Part(change_variable(f, {x: T}), lower, min(ONE, upper or ONE))
+    if upper is None or upper > 1:
+        start = ZERO if upper is None else 1 / upper
+        yield Part(change_variable(f, {x: 1 / T}) / (T * T), start, 1 / max(ONE, lower))
+
+
+def _given_moments(form: Given, s: Fraction) -> list[Expr]:
+    rows = [substitute(form.marginal, {U: power(2 * S, HALF)})]
+    for _ in range(2):
+        rows.append(-derivative(rows[-1], S))
+    if s:
+        return [substitute(row, {S: s}) for row in rows]
+    try:
+        limits = [signs.limit(row, S, ZERO, 1) for row in rows[:2]]
+    except Unproved:
+        limits = []
+    exact = [x for x in limits if not isinstance(x, Interval)]
+    if len(exact) < 2 or exact[0] == 0:
+        raise BadInput("the marginal, or its slope in s, is singular at radius 0")
+    return [*exact, ZERO]  # Q multiplies G₂ by s.
