@@ -91,7 +91,7 @@ class Call(Node):
 
     def __init__(self, name: str, args: tuple[Expr, ...]) -> None:
         self.name, self.args = name, args
-        self.free = variables(*args) - (variables(args[0]) if name == "mass" else frozenset())
+        self.free = frozenset(x for x in variables(*args) if (name, x.name) != ("mass", "t"))
         self.positive = self.nonnegative = name in ("e", "pi", "mass") or (
             name == "log" and is_positive(args[0] - 1)
         )
