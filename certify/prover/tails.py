@@ -44,13 +44,14 @@ class _Profile:
         if self.limit + 2 > k:
             raise Unproved("Q tends to a limit above k, but no witness was found")
         self.bits = 64 + size_in_bits(self.limit) // 32 * 32 * isinstance(limit, Fraction)
+        self.turns: set[Fraction] = set()
         self.values: dict[Fraction, Fraction] = {}
         near_zero = [Fraction(1, 2**n) for n in (*range(5, 16), *range(16, 64, 4), 96, 128, 256)]
         for t in [*near_zero, *(Fraction(n, 16) for n in range(1, 16)), Fraction(255, 256)]:
             self.sample(short(t * reach, 12) if reach != 1 else t)
 
     def sample(self, t: Fraction) -> None:
-        with precision(self.bits + 32 + 2 * size_in_bits(t)), suppress(Imprecise):
+        with precision(self.bits + 64), suppress(Imprecise):
             self.values[t] = value_at(self.shape, T, t).upper
 
     def guess(self, end: Fraction) -> Shape | None:
@@ -60,7 +61,9 @@ class _Profile:
         points = sorted(t for t in self.values if t <= end)
         values = [self.limit, *(self.values[t] for t in points)]
         noise = Fraction(1, 2 ** (self.bits + 8)) * self.k
-        rises = [i for i in range(len(points)) if values[i + 1] > values[i] + noise]
+        rises = [
+            i for i, t in enumerate(points) if values[i + 1] > values[i] + noise or t in self.turns
+        ]
         if not rises:
             return Shape(end, ZERO, self.limit, self.limit)
         beyond = rises[-1] + 1
@@ -109,8 +112,8 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
                     return _earliest_tail(marginal, profile, shape, slack, start)
             except signs.Negative as found:
                 trouble = f"ψ turns near t = {approximately(found.point)}"
-                for factor in (Fraction(255, 256), 1):
-                    profile.sample(found.point * factor)
+                profile.sample(found.point)
+                profile.turns.add(found.point)
             except signs.Unsettled as found:
                 trouble, ceiling = str(found), found.point
             except Unproved as error:

@@ -2,18 +2,19 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 
 from certify.checker.numbers import signs
 from certify.checker.numbers.elementary import log
 from certify.checker.numbers.germ import Germ, Germs
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.monomial import Monomial, X, exact, exact_sign, size
+from certify.checker.numbers.monomial import Monomial, Power, X, exact, exact_sign, size
 from certify.checker.numbers.walker import enclose
-from certify.claims.context import spend
+from certify.claims.context import spend, state
 from certify.claims.errors import Imprecise, Unproved
 from certify.claims.expr import Expr, Symbol
 
-_LOG_POWERS: list[Expr] = [Fraction(n) for n in range(31)]
+_LOG_POWERS: list[Power] = list(range(31))
 #: ∫ m dx is finite at 0 exactly when m is of lower order than this.
 _CRITICAL = Monomial(-1, -1, -1)
 
@@ -23,35 +24,38 @@ def germ_moments(f: Germ, count: int) -> list[Interval]:
     spend(10 * count * len(f.terms))
     totals = [Interval(0, 0)] * count
     for m, c in f.terms:
-        scale = enclose(c)
-        totals = [a + b * scale for a, b in zip(totals, _moments(m, f.width, count), strict=True)]
+        scale, shape = _moments(m, f.width, count)
+        scale *= enclose(c)
+        totals = [a + b * scale for a, b in zip(totals, shape, strict=True)]
     return totals
 
 
-def _moments(m: Monomial, width: Fraction, count: int) -> list[Interval]:
+def _moments(m: Monomial, width: Fraction, count: int) -> tuple[Interval, list[Interval]]:
+    """The moments of one monomial, as a common factor and a list."""
     if m.over(_CRITICAL).growth() >= 0:
         raise Imprecise("a term is not integrable")
-    big_l, q, rate = -log(width), exact(m.q), enclose(exact(m.p + 1))
-    if not m.inner and m.p == -1:  # With dx/x = -dL this is a power of L, or of log L.
-        exact_lead = m.r == 0 or m.q == -1
-        lead = m._replace(p=0, q=m.q + 1, r=m.r + (m.q == -1))
-        if not exact_lead:
+    big_l = -log(width)
+    if not m.inner and m.p == -1:  # As dx/x = -dL, the mass is a power of L or of log L.
+        if m.r != 0 and m.q != -1:
             raise Imprecise("an integral converges on an unsupported scale")
+        lead = m._replace(p=0, q=m.q + 1, r=m.r + (m.q == -1))
         mass = lead.at(big_l) / -enclose(exact(lead.r or lead.q))
-        return [mass, *(size(m.times(X), width) / i for i in range(1, count))]
-    if not m.inner and m.r == 0 and q in _LOG_POWERS:  # Integrate by parts, q times.
-        head, found = Monomial(m.p + 1).at(big_l), []
-        for i in range(count):
-            total = inverse = (rate + i).inverse()
-            for n in range(1, _LOG_POWERS.index(q) + 1):
-                total = (big_l**n + total * n) * inverse
-            found.append(total * head)
-        return found
-    # Otherwise m ≤ C·x^(d-1) for some d > 0.
-    shrinks = not m.inner and exact_sign(m.q) < 0 and m.r == 0
+        return Interval(1, 1), [mass, *(size(m.times(X), width) / i for i in range(1, count))]
+    if not m.inner and m.r == 0 and m.q in _LOG_POWERS:  # Integrate by parts, q times.
+        found = inverses = _reciprocals(exact(m.p + 1), count, state.bits)
+        for n in range(1, _LOG_POWERS.index(m.q) + 1):
+            found = [(x * n + big_l**n) * y for x, y in zip(found, inverses, strict=True)]
+        return Monomial(m.p + 1).at(big_l), found
+    # Otherwise 0 ≤ m ≤ C·x^(d-1) for some d > 0.
+    shrinks = exact_sign(m.q) < 0 and m.r == 0
     d = Fraction(1) if m.inner else exact(m.p + 1) / (1 if shrinks else 2)
-    bound = size(m.over(Monomial(d - 1)), width) * Monomial(d).at(big_l) / enclose(d)
-    return [bound] * count
+    bound = size(m.over(Monomial(d - 1)), width) * Monomial(d).at(big_l)
+    return bound, _reciprocals(d, count, state.bits)
+
+
+@lru_cache(maxsize=1024)
+def _reciprocals(start: Expr, count: int, bits: int) -> list[Interval]:
+    return [(enclose(start) + i).inverse() for i in range(count)]
 
 
 def diverges(f: Expr, x: Symbol, point: signs.End, side: int) -> bool:

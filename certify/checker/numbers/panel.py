@@ -43,7 +43,7 @@ class Panel:
         self._centre = {0: (a + b) / 2, 1: a, -1: b}[side]
         self._step = (b - a) * (side or Fraction(1, 2))
         self._bits = state.bits + 2 * extra_bits(a, b)
-        self._order = max(8, (state.bits - 28) * 2 // 3)
+        self._order = max(8, (state.bits - 32) * 2 // 3)
         self._rows: list[Row] = []
 
     @cached_property
@@ -97,7 +97,7 @@ class Panel:
     def integrals(self, kernel: Model, js: range | tuple[int, ...]) -> list[Interval]:
         """∫ t^j·kernel dμ for each j. The kernel's error is weighted by the mass, as μ ≥ 0."""
         if len(self._rows) <= js[-1]:
-            self._rows = self._table(max(js[-1] + 1, 20))
+            self._rows = self._table(max(js[-1] + 1, 3))
         spend(len(js) * (6 + self._order // 4))
         sizes, found = [abs(c) for c in kernel.c], []
         for j in js:

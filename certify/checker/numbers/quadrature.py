@@ -5,12 +5,13 @@ Every panel yields an enclosure, so the choice of panels affects only the width 
 
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.panel import Panel
-from certify.checker.numbers.signs import cut, roughly
+from certify.checker.numbers.signs import cut, log2, roughly
 from certify.checker.numbers.walker import value_at
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
@@ -19,11 +20,13 @@ from certify.claims.forms import T, cut_point
 
 _MAX_PANELS = 4000
 _MAX_CUT_BITS = 4200
+#: Panels halve toward a singular end down to 2^-this; beyond that their widths are squared.
+_GRADED_BITS = 40
 
 
 def default_accuracy() -> int:
     """The relative accuracy, in bits, that an integral aims for at the working precision."""
-    return max(8, state.bits - 30)
+    return max(8, state.bits - 40)
 
 
 class _Share(NamedTuple):
@@ -52,13 +55,17 @@ class Measure:
         accuracy: int,
         lower: Fraction = ZERO,
         upper: Fraction | None = None,
+        floor: int | None = None,
     ) -> list[Interval]:
-        """Enclose ∫ x^j·e^(-sx) dμ over [lower, upper] for j < count and s ≥ 0."""
+        """Enclose ∫ x^j·e^(-sx) dμ over [lower, upper] for j < count and s ≥ 0.
+
+        An error below 2^floor on a panel is left as it is.
+        """
         probes = (0, count - 1)
         roots = self._between(self._lower, self._upper)
         start = self._clipped(roots, lower, self._upper if upper is None else upper)
         shares = {panel: _Share(panel.rough(s, probes)) for panel in start}
-        while worst := _worst(shares, accuracy):
+        while worst := _worst(shares, accuracy, floor):
             if len(shares) > _MAX_PANELS or size_in_bits(worst[0].b) > _MAX_CUT_BITS:
                 break
             for panel in worst:
@@ -100,7 +107,10 @@ class Measure:
     def _split(self, panel: Panel) -> list[Panel]:
         if panel not in self._children:
             a, b = panel.a, panel.b
-            point = cut(a, b, self._is_singular(a), self._is_singular(b))
+            side = self._is_singular(a) - self._is_singular(b)
+            point = cut(a, b, side > 0, side < 0)
+            if side and -_GRADED_BITS < log2(b - a) < 0:
+                point = (a if side > 0 else b) + side * Fraction(2) ** (log2(b - a) - 1)
             self._children[panel] = self._between(a, point) + self._between(point, b)
         return self._children[panel]
 
@@ -116,7 +126,7 @@ class Measure:
         return found
 
 
-def _worst(shares: dict[Panel, _Share], accuracy: int) -> list[Panel]:
+def _worst(shares: dict[Panel, _Share], accuracy: int, floor: int | None) -> list[Panel]:
     """The panels to refine next: those with no bound, or else those with the largest errors."""
     spend(2 * len(shares))
     bounded = {panel: share.values for panel, share in shares.items() if share.values}
@@ -125,13 +135,24 @@ def _worst(shares: dict[Panel, _Share], accuracy: int) -> list[Panel]:
         values = [(panel, both[i]) for panel, both in bounded.items() if both[i].hi != both[i].lo]
         errors = {panel: (x.hi - x.lo).bit_length() + x.e for panel, x in values}
         sizes = [x.lo.bit_length() + x.e - accuracy - 3 for _, x in values if x.lo > 0]
+        sizes += [] if floor is None else [floor]
         tolerance = max([*sizes, max(errors.values(), default=0) - 6])
         chosen |= dict.fromkeys(panel for panel, error in errors.items() if error > tolerance)
     return list(chosen)
 
 
 def mass(node: Call) -> Interval:
-    """The value of mass(density, lower, upper), the integral of a nonnegative density of t."""
+    """The value of mass(density, lower, upper), the integral of a nonnegative density of t.
+
+    Callers raise the precision against cancellation in their own variable, which does not call
+    for a sharper constant, so this follows the precision only loosely.
+    """
+    return _mass(node, 80 if state.bits < 160 else 128 if state.bits < 1024 else 256)
+
+
+@lru_cache(maxsize=256)
+def _mass(node: Call, bits: int) -> Interval:
     density, lower, upper = node.args
-    measure = Measure(density, T, cut_point(lower), cut_point(upper))
-    return measure.laplace(ZERO, 1, default_accuracy() + 10)[0]
+    with precision(bits):
+        measure = Measure(density, T, cut_point(lower), cut_point(upper))
+        return measure.laplace(ZERO, 1, default_accuracy())[0]

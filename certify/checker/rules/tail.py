@@ -44,7 +44,9 @@ def shape_signs(
     """The shape of ψ, as functions that must not be negative, each with its range of t."""
     rows = [(-derivative(shape, T), tau, end)] if tau != end else []
     rows += [(shape - lo, ZERO, tau)] if tau else []
-    return [(_tidy(f), lower, upper) for f, lower, upper in [*rows, (hi - shape, ZERO, tau or end)]]
+    return [
+        (together(f), lower, upper) for f, lower, upper in [*rows, (hi - shape, ZERO, tau or end)]
+    ]
 
 
 def require_shape(form: Mixture, k: int, end: Fraction, step: Step) -> Fraction:
