@@ -1,51 +1,127 @@
-"""A claim about a range of dimensions or a family of priors."""
+"""A claim about a range of dimensions or a family: steps that cover it, or one counterexample."""
 
+from collections.abc import Mapping
 from fractions import Fraction
+from importlib import import_module
 
-from certify.checker.numbers.signs import constant_sign
+from certify.checker.families.region import Region, coordinate, inside, require_cover
+from certify.checker.numbers.boxes import Side, holds
 from certify.checker.rules.single import verify_member
 from certify.claims.certificate import Step, exact_number, require_keys
-from certify.claims.errors import Malformed, require
-from certify.claims.meaning import meaning
+from certify.claims.context import precision
+from certify.claims.errors import BadInput, Malformed, require
+from certify.claims.meaning import Condition, meaning
 from certify.claims.members import member
-from certify.claims.prior_claim import MAX_K, PriorClaim
-from certify.claims.syntax import number_text
+from certify.claims.prior_claim import MAX_K, Dimensions, PriorClaim, parse_dimensions
+from certify.claims.syntax import excerpt, number_text
 
+#: One member: k, then each parameter.
+Point = Mapping[str, Fraction]
 
-def name_of(point: dict[str, Fraction]) -> str:
-    return ", ".join(f"{name} = {number_text(value)}" for name, value in point.items())
-
-
-def contains(claim: PriorClaim, point: dict[str, Fraction]) -> bool:
-    if not claim.k.first <= point["k"] <= (claim.k.last or point["k"]):
-        return False
-    for name, lower, upper in claim.prior.ranges:
-        for end, side in ((lower, 1), (upper, -1)):
-            gap = (point[name] - meaning(end.value, point, [])) * side if end else Fraction(1)
-            if constant_sign(gap) <= 0 and (gap != 0 or (end and end.open)):
-                return False
-    return True
-
-
-def _member(claim: PriorClaim, verdict: str, step: Step) -> tuple[dict[str, Fraction], str]:
-    step.keys("at", "proof")
-    at, names = step.data["at"], ["k", *(r.name for r in claim.prior.ranges)]
-    if step.rule != "member" or not isinstance(at, dict):
-        raise Malformed("expected a member step")
-    require_keys(at, "a member", names)
-    point = {name: exact_number(at[name], name) for name in names}
-    require(point["k"].denominator == 1 and point["k"] <= MAX_K, "k is an integer")
-    require(contains(claim, point), f"{name_of(point)} is in the family")
-    prior = member(claim.prior, point["k"], point)
-    return point, verify_member(claim.kind, prior, verdict, step.steps("proof"))
+_STEIN = ("stein", "minimax")
+#: For each rule that opens the proof of a region: its module, and the claims that it proves.
+_RULES = {
+    "monotone": ("shape", _STEIN),
+    "direct": ("shape", _STEIN),
+    "large-k": ("large", _STEIN),
+    "envelope": ("comparison", _STEIN),
+    "corners": ("comparison", _STEIN),
+    "exponent": ("shape", ("proper", "admissible")),
+}
 
 
 def verify(claim: PriorClaim, verdict: str, steps: list[Step]) -> str:
     if verdict == "refuted":
-        require(len(steps) == 1, "the refutation is one member step")
-        point, finding = _member(claim, verdict, steps[0])
+        require([step.rule for step in steps] == ["member"], "the refutation is one member step")
+        point, finding = _replay_member(claim, verdict, steps[0])
         return ", ".join(filter(None, [f"for {name_of(point)}", finding]))
-    done = {_member(claim, verdict, step)[0]["k"] for step in steps}
-    first, last = claim.k
-    require(not claim.prior.ranges and len(done) == (last or 0) - first + 1, "all cases are covered")
+    regions, inhabited = [], False
+    for step in steps:
+        if step.rule == "member":
+            require(not claim.prior.ranges, "a member step covers a whole dimension")
+            k = int(_replay_member(claim, verdict, step)[0]["k"])
+            regions.append(Region(claim, Dimensions(k, k), {}))
+            inhabited = True
+        else:
+            regions.append(_read_region(claim, step))
+            replay_region(regions[-1], step.steps("proof"))
+            inhabited = inhabited or not regions[-1].is_empty
+    require_cover(claim, regions)
+    require(inhabited, "the family has a member")
     return ""
+
+
+def name_of(point: Point) -> str:
+    return ", ".join(f"{name} = {number_text(value)}" for name, value in point.items())
+
+
+def contains(claim: PriorClaim, point: Point) -> bool:
+    """True only if the point is a member of the family."""
+    k, conditions, gaps = point["k"], list[Condition](), []
+    for name, lower, upper in claim.prior.ranges:
+        for end, side in ((lower, 1), (upper, -1)):
+            if end:
+                gaps.append(((point[name] - meaning(end.value, point, conditions)) * side, end.open))
+    gaps += [(c.value if c.positive else c.value * c.value, True) for c in conditions]
+    within = claim.k.first <= k <= (claim.k.last or k)
+    return within and all(holds(gap, {}, strict) for gap, strict in gaps)
+
+
+def _table(claim: PriorClaim, step: Step, key: str) -> dict[str, object]:
+    """A step's object with one entry for each parameter."""
+    table = step.data[key]
+    if not isinstance(table, dict):
+        raise Malformed(f"{key!r} in a {step.rule!r} step must be an object")
+    require_keys(table, f"{key!r} in a {step.rule!r} step", [r.name for r in claim.prior.ranges])
+    return {r.name: table[r.name] for r in claim.prior.ranges}
+
+
+def _replay_member(claim: PriorClaim, verdict: str, step: Step) -> tuple[Point, str]:
+    step.keys("k", "at", "proof")
+    point = {"k": Fraction(step.integer("k", 3, MAX_K))}
+    point |= {name: exact_number(x, name) for name, x in _table(claim, step, "at").items()}
+    require(contains(claim, point), f"the case {name_of(point)} belongs to the claim")
+    prior = member(claim.prior, point["k"], point)
+    return point, verify_member(claim.kind, prior, verdict, step.steps("proof"))
+
+
+def _read_region(claim: PriorClaim, step: Step) -> Region:
+    if step.rule != "region":
+        raise Malformed(f"{excerpt(step.rule)} is not a rule for a range or a family")
+    step.keys("k", "box", "proof")
+    try:
+        k = parse_dimensions(step.text("k"))
+    except BadInput as error:
+        raise Malformed(f"in a 'region' step: {error}") from None
+    sides = {}
+    for bounds, ends in zip(claim.prior.ranges, _table(claim, step, "box").values(), strict=True):
+        if not isinstance(ends, list) or len(ends) != 2:
+            raise Malformed("each entry of a box must be a list of two ends")
+        lower, upper = (
+            None if end == infinite else exact_number(end, "an end of a box")
+            for end, infinite in zip(ends, ("-inf", "inf"), strict=True)
+        )
+        whole = coordinate(bounds)[0]
+        opens = whole.open_lower and lower == whole.lower, whole.open_upper and upper == whole.upper
+        sides[bounds.name] = Side(lower, upper, *opens)
+        ordered = lower is None or upper is None or lower < upper
+        require(ordered and inside(sides[bounds.name], whole), "a box lies within the family")
+    return Region(claim, k, sides)
+
+
+def replay_region(region: Region, steps: list[Step]) -> None:
+    """Verify that the steps prove the claim for every member of the region. No step means none."""
+    if not steps:
+        require(region.is_empty, "a region without a proof has no member")
+        return
+    if steps[0].rule not in _RULES:
+        raise Malformed(f"{excerpt(steps[0].rule)} is not a rule for a region")
+    name, kinds = _RULES[steps[0].rule]
+    require(region.claim.kind in kinds, f"the {steps[0].rule} rule proves this kind of claim")
+    module = import_module(f"certify.checker.families.{name}")
+    if name == "comparison":
+        module.compare(region, steps)
+        return
+    require(len(steps) == 1, f"a {steps[0].rule} step stands alone")
+    with precision(steps[0].bits):
+        getattr(module, steps[0].rule.replace("-", "_"))(region, steps[0])

@@ -1,0 +1,130 @@
+"""The rules that compare every member of a region with a few priors: `envelope` and `corners`.
+
+Each yields priors L and U such that in every member r₀ is at least that of some L, while r₁ and
+the share of large t are at most those of some U.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import product
+from typing import TypeVar
+
+from certify.checker.families import validity
+from certify.checker.families.region import Region
+from certify.checker.families.shape import require_shape, slack
+from certify.checker.marginals import marginal_of, mixture
+from certify.checker.marginals.base import ScaleMixture
+from certify.checker.marginals.mixture import Quadrature
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.model import Model
+from certify.checker.rules import stein, tail
+from certify.checker.rules.cell import as_mixture
+from certify.claims.calculus import derivative, log_derivative, substitute
+from certify.claims.certificate import Step
+from certify.claims.context import precision
+from certify.claims.errors import require
+from certify.claims.expr import ZERO, variables
+from certify.claims.forms import Atom, Mixture, T, cut_point
+from certify.claims.members import member
+from certify.claims.priors import parse_prior
+
+_N = TypeVar("_N", Interval, Model)
+#: The priors L, and the priors U.
+Bounds = tuple[Sequence[ScaleMixture], Sequence[ScaleMixture]]
+
+
+class Pair(ScaleMixture):
+    """Stands in for a marginal in `origin` and `cell`, with r₀ from L and r₁ from U."""
+
+    def __init__(self, below: ScaleMixture, above: ScaleMixture) -> None:
+        super().__init__(above.form, above.k)
+        self.below, self.above = below, above
+
+    def moments(self, s: Fraction, count: int) -> list[Interval]:
+        return _crossed(self.below.moments(s, count), self.above.moments(s, count))
+
+    def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
+        return _crossed(self.below.models(s0, s1, order), self.above.models(s0, s1, order))
+
+
+def _crossed(below: list[_N], above: list[_N]) -> list[_N]:
+    return [below[0] * above[1], below[1] * above[1], below[1] * above[2]]
+
+
+def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
+    """Two priors whose ψ lies below and above that of every member."""
+    step.keys("below", "above")
+    require(len(form.parts) == 1 and not form.atoms, "the prior is one density")
+    part, found = form.parts[0], []
+    validity.require_smooth(region, part)
+    for key, side in (("below", -1), ("above", 1)):
+        prior = parse_prior(step.text(key))
+        require(not prior.ranges, "a bound is one prior")
+        bound = as_mixture(marginal_of(member(prior, region.k.first)))
+        alike = not bound.form.atoms and [p[1:] for p in bound.form.parts] == [part[1:]]
+        require(alike, "a bound is one density, on the same span as the members")
+        density = bound.form.parts[0].density
+        tail.require_smooth(density, 0, part.span[1])
+        gap = (log_derivative(density, T) - log_derivative(part.density, T)) * side
+        require(region.holds(gap, span=(T, ZERO, part.upper)), f"a bound is {key} every member")
+        found.append(bound)
+    return found[:1], found[1:]
+
+
+def corners(region: Region, form: Mixture, step: Step) -> Bounds:
+    """Every member is an average of the priors at the region's corners."""
+    step.keys()
+    places = [x for part in form.parts for x in part[1:]] + [atom.t for atom in form.atoms]
+    amounts = [part.density for part in form.parts] + [atom.weight for atom in form.atoms]
+    axes = {x: side for x, side in region.box.items() if x in variables(*amounts)}
+    affine = all(x not in variables(derivative(f, x)) for x in axes for f in amounts)
+    require(affine and not region.varies(*places), "the prior is affine in each parameter")
+    ends = [[end for end in side[:2] if end is not None] for side in axes.values()]
+    require(all(len(pair) == 2 for pair in ends), "the region is bounded")
+    found = []
+    for corner in product(*ends):
+        at = dict(zip(axes, corner, strict=True))
+        parts = [part._replace(density=substitute(part.density, at)) for part in form.parts]
+        atoms = tuple(Atom(substitute(atom.weight, at), atom.t) for atom in form.atoms)
+        corner_form = Mixture(tuple(part for part in parts if part.density != 0), atoms)
+        found.append(mixture.build(corner_form, region.k.first))
+    return found, found
+
+
+def bounds_of(region: Region, step: Step) -> tuple[Mixture, Bounds]:
+    require(region.k.first == region.k.last, "the region has one dimension")
+    form = validity.mixture_of(region)
+    return form, (envelope if step.rule == "envelope" else corners)(region, form, step)
+
+
+def integrals_of(bound: ScaleMixture) -> Quadrature:
+    return bound if isinstance(bound, Quadrature) else Quadrature(bound.form, bound.k)
+
+
+def require_tail_shape(region: Region, form: Mixture, step: Step) -> Fraction:
+    """Verify the shape of ψ up to ε in every member, and return the slack."""
+    epsilon, lo, hi = (step.number(key) for key in ("epsilon", "lo", "hi"))
+    require(0 < epsilon <= tail.first_stretch(form)[1], "no atom or truncation point is in the way")
+    require_shape(region, form, epsilon, step)
+    return cut_point(slack(region.member.k, lo, hi))
+
+
+def compare(region: Region, steps: list[Step]) -> None:
+    """Replay the step that gives the bounds, one `tail`, and a `pair` for each L and each U."""
+    with precision(steps[0].bits):
+        form, (belows, aboves) = bounds_of(region, steps[0])
+    pairs = [Pair(below, above) for below, above in product(belows, aboves)]
+    expected = ["tail", *["pair"] * len(pairs)]
+    require([step.rule for step in steps[1:]] == expected, "a tail and every pair follow")
+    closing = steps[1]
+    closing.keys("from", "epsilon", "tau", "lo", "hi", optional=["sigma"] * (len(aboves) == 1))
+    with precision(closing.bits):
+        room = require_tail_shape(region, form, closing)
+        closes = all(tail.outweighs(integrals_of(above), room, closing) for above in aboves)
+    require(closes, f"the tail closes from s = {closing.text('from')}")
+    for pair, step in zip(pairs, steps[2:], strict=True):
+        step.keys("proof")
+        cells = step.steps("proof")
+        require(all(c.rule in ("origin", "cell") for c in cells), "a pair holds only cells")
+        stretches = [stein.apply(pair, cell) for cell in cells]
+        stein.require_cover([*stretches, (closing.number("from"), None)], ZERO)

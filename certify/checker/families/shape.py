@@ -1,0 +1,83 @@
+"""The rules that read a whole region's verdict from its formula: `monotone`, `direct`, `exponent`."""
+
+from certify.checker.families import validity
+from certify.checker.families.region import Region
+from certify.checker.rules.tail import psi, shape_signs
+from certify.claims.calculus import derivative, is_rational_function, log_derivative
+from certify.claims.certificate import Step
+from certify.claims.errors import BadInput, Malformed, Unproved, require
+from certify.claims.expr import ZERO, Expr
+from certify.claims.forms import Given, Mixture, T, U
+from certify.claims.syntax import parse
+
+
+def formula(region: Region, step: Step, key: str) -> Expr:
+    """A choice that may depend on k and the parameters."""
+    try:
+        tree = parse(step.text(key))
+    except BadInput as error:
+        raise Malformed(f"{key!r} in a {step.rule!r} step: {error}") from None
+    return region.value(tree)
+
+
+def slack(k: Expr, lo: Expr, hi: Expr) -> Expr:
+    return k - (2 * hi - lo + 2)
+
+
+def require_shape(region: Region, form: Mixture, end: Expr, step: Step) -> None:
+    """In every member, ψ has on (0, end) the shape that `monotone` and `tail` need.
+
+    Bounds on ψ pass from the parts to their sum; a fall of ψ does not.
+    """
+    tau, lo, hi = (formula(region, step, key) for key in ("tau", "lo", "hi"))
+    k, parts = region.member.k, [part for part in form.parts if part.lower == 0]
+    require(region.holds(hi - lo) and region.holds(slack(k, lo, hi)), "2·hi - lo + 2 ≤ k")
+    require(region.holds(tau, tau != 0) and region.holds(end - tau), "0 ≤ tau ≤ the end of t")
+    require(len(parts) == 1 or (len(parts) > 1 and tau == end), "ψ is bounded, or of one part")
+    for part in parts:
+        require(region.holds(part.upper - end), "no truncation point is in the way")
+        validity.require_smooth(region, part)
+        for f, lower, upper in shape_signs(psi(part.density, k), tau, lo, hi, end):
+            require(region.holds(f, span=(T, lower, upper)), "ψ has its shape in every member")
+
+
+def monotone(region: Region, step: Step) -> None:
+    step.keys("tau", "lo", "hi")
+    form = validity.mixture_of(region)
+    spans = {(part.lower, part.upper) for part in form.parts}
+    whole = not form.atoms and len(spans) == 1 and form.parts[0].lower == 0
+    require(whole, "the prior has no atom and its density lives on one interval from t = 0")
+    require_shape(region, form, form.parts[0].upper, step)
+
+
+def direct(region: Region, step: Step) -> None:
+    """A given marginal is positive and smooth, and Δ√m/√m is not positive, as a formula."""
+    step.keys()
+    form, k = region.member.form, region.member.k
+    if not isinstance(form, Given):
+        raise Unproved("the direct rule holds for a given marginal only")
+    m, x = form
+    validity.require_defined(region)
+    validity.require_analytic(region, m, (x, ZERO, None))
+    require(region.sign(m, (x, ZERO, None)) > 0, "every marginal is positive")
+    h = log_derivative(m, x)
+    curvature = 2 * derivative(h, x) + h * h
+    laplacian = curvature + 2 * (k - 1) * h / x if x is U else x * curvature + k * h
+    require(region.holds(-laplacian, span=(x, ZERO, None)), "the condition holds in every member")
+
+
+def exponent(region: Region, step: Step) -> None:
+    """Propriety or admissibility, from the power law t^(a-1) of the density at t = 0."""
+    step.keys()
+    form = validity.mixture_of(region)
+    if region.claim.kind == "proper":
+        for part in form.parts:
+            validity.require_finite(region, part, proper=True)
+        return
+    require(len(form.parts) > 0, "the prior has a density")
+    for part in form.parts:
+        require(part.lower == 0, "the density reaches t = 0")
+        density = validity.profile(region, part)
+        a = validity.limit(region, density, ZERO, 1) + 1
+        exact = is_rational_function(log_derivative(density, T))
+        require(region.holds(a + 1, not exact), "the tail of every member is light enough")

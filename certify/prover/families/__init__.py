@@ -1,0 +1,1 @@
+"""The search over regions of dimensions and parameters."""
