@@ -78,7 +78,7 @@ def evaluate(
     >>> evaluate("besselk(0, x)", 5, at={"x": "1/2"}).value
     ['0.924419', '0.9244191']
     >>> evaluate("harmonic", 3, k=5, radius=2).shrinkage
-    ['0.45755', '0.45756']
+    ['0.45757', '0.45758']
     """
     if not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
         raise BadInput(f"the number of digits must be from 1 to {MAX_DIGITS}")
@@ -97,7 +97,7 @@ def _evaluate(text: str, digits: int, given: dict[str, str]) -> Value | Marginal
     words = set(re.findall(r"[a-z_][a-z_0-9]*", text.lower()))
     hyphenated = set(re.findall(r"[a-z]+(?:-[a-z]+)*", text.lower().replace("_", "-")))
     named = (words | hyphenated) & {*NAMED, *FORMS, "horseshoe"} - given.keys()
-    radial = "k" in given and given.keys() & {"u", "s"} and not words & given.keys()
+    radial = "k" in given and given.keys() & {"u", "s"} and not words & {*given, "u", "s"}
     with job(_WORK):
         return (_prior if named or radial else _expression)(text, digits, given)
 

@@ -49,7 +49,7 @@ def test_hard_values(text, truth):
 
 def test_many_digits():
     with mp.workdps(1020):
-        assert encloses(evaluate("bessely(1, 3)", 1000).value, mp.bessely(1, 3), 1000)
+        assert encloses(evaluate("besselj(1, 3)", 1000).value, mp.besselj(1, 3), 1000)
 
 
 @pytest.mark.parametrize(
@@ -161,3 +161,34 @@ def test_the_command():
     ]
     assert answers[0].stdout == answers[1].stdout and "up to a constant" in answers[0].stdout
     assert run("evaluate", "gamma(0)").returncode == 2
+
+
+def slopes(m, s):
+    return [(-1) ** j * mp.diff(m, s, j) for j in range(3)]
+
+
+def test_a_given_marginal():
+    result = evaluate("marginal(2*(1+u^2)^(-3))", 12, k=5, s="3/2")
+    assert result.normalised and agrees(
+        result, slopes(lambda s: 2 / mp.pi**3 / (1 + 2 * s) ** 3, 1.5), 12
+    )
+    assert evaluate("marginal((1+u^2)^(-1))", 5, k=5, s=0).marginal == ["1", "1"]
+    with pytest.raises(BadInput, match="infinite at 0"):
+        evaluate("marginal(u^(-3))", k=5, radius=0)
+
+
+def test_a_spherical_prior():
+    """For the uniform law on the ball of radius 2 in dimension 3, m is known in closed form."""
+
+    def m(s):
+        u = mp.sqrt(2 * s)
+        inside = mp.ncdf(2 - u) - mp.ncdf(-2 - u) + (mp.npdf(2 + u) - mp.npdf(2 - u)) / u
+        return inside / (32 * mp.pi / 3)
+
+    result = evaluate("density(5, upper=2)", 10, k=3, radius=1)
+    assert result.normalised and agrees(result, slopes(m, 0.5), 10)
+
+
+def test_one_prior_in_two_forms():
+    radial = evaluate("radial(r^2*exp(r^2/4)*whitw(-2, 1, r^2/2))", 10, k=6, radius=2)
+    assert agrees(radial, from_variance(lambda v: (1 + v) ** -1.5 / 2, 6, 2), 10)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from certify.checker.marginals import marginal_of
-from certify.checker.numbers import signs
+from certify.checker.marginals.base import ScaleMixture
 from certify.checker.numbers.ends import divergent_point
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.quadrature import Measure, default_accuracy
-from certify.claims.calculus import change_variable, derivative, substitute
+from certify.checker.numbers.signs import Infinite
+from certify.claims.calculus import change_variable, substitute
 from certify.claims.context import MAX_BITS, precision
 from certify.claims.errors import BadInput, Unproved
-from certify.claims.expr import HALF, ONE, PI, ZERO, Expr, Symbol, gamma, power
+from certify.claims.expr import ONE, PI, ZERO, Expr, Symbol, gamma, power
 from certify.claims.forms import Given, Member, Mixture, Part, R, S, Spherical, T, U
 from certify.claims.functions import call
 from certify.prover import balls
@@ -23,7 +24,10 @@ class AtRadius:
     def __init__(self, prior: Member, s: Fraction) -> None:
         self._marginal, self._s = marginal_of(prior), s
         self._k = k = Fraction(self._marginal.k)
-        self._form = form = prior.form
+        # A radial density may have turned out to be a scale mixture.
+        form = self._marginal.form if isinstance(self._marginal, ScaleMixture) else prior.form
+        #: What turns the marginal's moments into m and its derivatives.
+        self._front = power(2 * PI, -k / 2) if isinstance(form, Mixture) else ONE
         #: G₀, G₁ and G₂ in closed form, where there is one.
         self._exact: list[Expr] = []
         #: The mass is `_atoms` plus the integrals of `_parts`.
@@ -38,13 +42,12 @@ class AtRadius:
         else:
             m = substitute(form.marginal, {S: U * U / 2})
             self._parts = list(_on_unit_interval(sphere * power(U, k - 1) * m, U, ZERO, None))
-            self._exact = _given_moments(form, s)
         self.unnormalised = self._why_not_normalised(
             "m" if isinstance(form, Given) else "the prior"
         )
         if isinstance(form, Mixture) and (shapes := form.beta_shapes()):
             self._use_kummer(form.parts[0].density, *shapes)
-        closed = self._exact and (self.unnormalised or not self._parts)
+        closed = (self._exact or isinstance(form, Given)) and (self.unnormalised or not self._parts)
         self.spare_bits = MAX_BITS if closed else 128
 
     def _why_not_normalised(self, subject: str) -> str | None:
@@ -64,8 +67,7 @@ class AtRadius:
             return scale * gamma(first) * gamma(b) * power(gamma(first + b), -1)
 
         alphas = [a + self._k / 2 + j for j in range(3)]
-        front = power(2 * PI, -self._k / 2)
-        self._exact = [front * beta(x) * call("hyp1f1", x, x + b, -self._s) for x in alphas]
+        self._exact = [self._front * beta(x) * call("hyp1f1", x, x + b, -self._s) for x in alphas]
         if not self.unnormalised:
             self._parts, self._atoms = [], beta(a)
 
@@ -78,8 +80,11 @@ class AtRadius:
             return [m, ratio, 1 - ratio, *q]
 
     def _moments(self, bits: int) -> list[Interval]:
-        front = balls.enclose(power(2 * PI, -self._k / 2), {}, bits)
-        return [front * x for x in self._marginal.moments(self._s, 3)]
+        front = balls.enclose(self._front, {}, bits)
+        try:
+            return [front * x for x in self._marginal.moments(self._s, 3)]
+        except Infinite:
+            raise BadInput("the marginal, or a derivative of it in s, is infinite at 0") from None
 
     def _mass(self, bits: int) -> Interval:
         measures = (Measure(p.density, T, *p.span) for p in self._parts)
@@ -96,19 +101,3 @@ def _on_unit_interval(
     if upper is None or upper > 1:
         start = ZERO if upper is None else 1 / upper
         yield Part(change_variable(f, {x: 1 / T}) / (T * T), start, 1 / max(ONE, lower))
-
-
-def _given_moments(form: Given, s: Fraction) -> list[Expr]:
-    rows = [substitute(form.marginal, {U: power(2 * S, HALF)})]
-    for _ in range(2):
-        rows.append(-derivative(rows[-1], S))
-    if s:
-        return [substitute(row, {S: s}) for row in rows]
-    try:
-        limits = [signs.limit(row, S, ZERO, 1) for row in rows[:2]]
-    except Unproved:
-        limits = []
-    exact = [x for x in limits if not isinstance(x, Interval)]
-    if len(exact) < 2 or exact[0] == 0:
-        raise BadInput("the marginal, or its slope in s, is singular at radius 0")
-    return [*exact, ZERO]  # Q multiplies G₂ by s.
