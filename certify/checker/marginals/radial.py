@@ -1,0 +1,92 @@
+"""Any spherical prior, given by its density."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+from certify.checker.marginals import marginal_of, radial_window
+from certify.checker.marginals.base import Marginal
+from certify.checker.marginals.radial_mixture import as_mixture
+from certify.checker.marginals.radial_profile import Profile, Y
+from certify.checker.marginals.radial_series import Series
+from certify.checker.numbers.ends import diverges
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.model import Model
+from certify.checker.numbers.quadrature import default_accuracy
+from certify.checker.numbers.signs import log2, roughly, singular_points, zeros
+from certify.checker.numbers.walker import enclose
+from certify.claims.context import precision, state
+from certify.claims.errors import BadInput, require
+from certify.claims.expr import ONE, PI, ZERO, Expr, exp, gamma, power, variables
+from certify.claims.forms import Member, R, Spherical
+
+_ALMOST_HALF = Fraction(1, 2) - Fraction(1, 2**30)
+
+
+class Radial(Marginal):
+    """Its values are those of m(x) = ∫ N(x; θ, I)·density(‖θ‖) dθ, with no further factor.
+
+    The density must be nonnegative. Construction proves that m is finite and positive.
+    """
+
+    def __init__(self, form: Spherical, k: int) -> None:
+        self._radial = form.density * power(R, k - 1)
+        _require_finite(self._radial, form.lower, form.upper)
+        zeros(form.density, R, form.lower, form.upper)  # There are finitely many, so m > 0.
+        self.k, self.profile = k, Profile(form, k)
+        self.flat = not (variables(form.density) or form.lower or form.upper)
+        self._series = Series(self.profile)
+
+    def moments(self, s: Fraction, count: int) -> list[Interval]:
+        return [g.bounds() for g in self._derivatives(s, s, count)]
+
+    def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
+        return [Model(g.c, g.error, g.e, order) for g in self._derivatives(s0, s1, 3)]
+
+    def _derivatives(self, s0: Fraction, s1: Fraction, count: int) -> list[Model]:
+        """Gⱼ is (-1)^j times the jth difference of the averages Dᵢ, which cancel as s^j."""
+        if self.flat:
+            return [Model.of([0 if j else enclose(self.profile.g)], 1) for j in range(count)]
+        lost = (count - 1) * log2(s1 + 1)
+        row = radial_window.averages(self.profile, s0, s1, count, default_accuracy() - 8 + lost)
+        row, found = row or self._series.averages(s0, s1, count), []
+        with precision(state.bits + lost + 16):
+            while row:
+                found.append(row[0])
+                row = [a - b for a, b in pairwise(row)]
+        return found
+
+    def mass(self) -> Interval | None:
+        """The integral of the density over all θ; None if the prior is improper."""
+        p = self.profile
+        if p.upper is None and diverges(self._radial, R, None, 1):
+            return None
+        weight = power(Y, p.nu - 1) * power(2 * PI, p.nu) / gamma(p.nu)
+        inner, outer = (
+            p.integral(weight, *x, default_accuracy()) for x in ((ZERO, ONE), (ONE, None))
+        )
+        return inner + outer
+
+
+def _require_finite(radial: Expr, lower: Fraction, upper: Fraction | None) -> None:
+    """The density of r is locally integrable, and grows more slowly than e^(cr²) for a c < 1/2."""
+    inside = sorted(singular_points(radial, R, lower, upper))
+    sides = [(lower, 1), *((point, side) for point in inside for side in (-1, 1))]
+    for point, side in sides if upper is None else [*sides, (upper, -1)]:
+        if diverges(radial, R, point, side):
+            raise BadInput(
+                f"the marginal diverges: the prior has infinite mass at r = {roughly(point)}"
+            )
+    if upper is None and diverges(radial * exp(-_ALMOST_HALF * R * R), R, None, 1):
+        if diverges(radial * exp(R * 2**30 - R * R / 2), R, None, 1):
+            raise BadInput(
+                "the marginal diverges: as r → ∞ the density grows about as fast as exp(r²/2), "
+                "or faster"
+            )
+        require(False, "the marginal is finite, as the density grows almost as fast as exp(r²/2)")
+
+
+def build(form: Spherical, k: int) -> Marginal:
+    """The marginal of a nonnegative density: that of a scale mixture, if its form shows one."""
+    marginal = Radial(form, k)
+    mixture = as_mixture(marginal.profile)
+    return marginal if mixture is None else marginal_of(Member(mixture, Fraction(k), (), ()))

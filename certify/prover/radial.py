@@ -1,0 +1,94 @@
+"""The search for any spherical prior: look for a witness, close the tail, then cover the rest."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from math import floor
+
+from certify.checker.marginals.radial import Radial
+from certify.checker.marginals.radial_profile import Y
+from certify.checker.numbers.germ import Germs
+from certify.checker.numbers.monomial import exact
+from certify.checker.numbers.walker import enclose
+from certify.checker.rules.radial_tail import margin_germ, slope
+from certify.claims.certificate import Step
+from certify.claims.context import DEFAULT_BITS, precision
+from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import Expr
+from certify.isolation import note
+from certify.prover.cells import cover, look_far, probe
+from certify.prover.choices import approximately, short, size
+
+
+def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
+    if marginal.flat:
+        return [Step.of("radial-tail")]
+    for s in _likely_witnesses(marginal):
+        note(f"looking for a witness at s = {approximately(s)}")
+        with suppress(Imprecise):
+            probe(marginal, s + start, DEFAULT_BITS)
+    try:
+        closing = _closing_step(marginal, start)
+    except Unproved:
+        look_far(marginal, max(start, Fraction(marginal.k, 2)))
+        with suppress(Unproved):  # A failure may hide between the far points.
+            cover(marginal, start, 4096 * (start + marginal.k))
+        raise
+    return [*cover(marginal, start, closing.number("from")), closing]
+
+
+def _likely_witnesses(marginal: Radial) -> Iterator[Fraction]:
+    """A few small s, and the first s at which a bounded support makes Q exceed k."""
+    yield from (Fraction(marginal.k * n, 4) for n in (1, 3, 5, 8, 12))
+    if (edge := marginal.profile.upper) is not None:
+        yield short(edge + 3 * marginal.k, 16)
+
+
+def _decay(derived: Expr) -> Fraction:
+    """A γ such that the expression is O(y^-γ), close to the largest."""
+    for bits in (16, 64, 256, 1024):
+        with suppress(Imprecise):
+            m = Germs(Y, None, 1, Fraction(1, 2**bits), 8)(derived).terms[0][0]
+            if m.inner:
+                break
+            if isinstance(m.p, int | Fraction) and m.q == m.r == 0:
+                return Fraction(m.p)
+            return Fraction(floor(enclose(exact(m.p)).lower * 8) - 1, 8)
+    raise Unproved("the density does not behave like a power of r for large r")
+
+
+def _closing_step(marginal: Radial, start: Fraction) -> Step:
+    """A step that proves the condition for all large s, from about the least start that it can."""
+    p = marginal.profile
+    if p.upper is not None:
+        raise Unproved("the support is bounded, so Q is unbounded, but no witness was found")
+    for degree, terms in ((6, 6), (8, 8), (12, 12)):
+        if slope(p.g, degree) == 0 or (decay := _decay(slope(p.g, degree))) <= 0:
+            break
+        root = 1 - Fraction(1, 2 ** max(2, size(decay) - 1))
+        choices = {"root": root, "degree": degree, "decay": decay, "terms": terms}
+        low = max(2, len(str(int(4 * max(start, p.lower)))))
+        for high in (low + 2, low + 4, low + 8, low + 24, low + 100):
+            if verdict := _sign(marginal, high, choices):
+                break
+            low = high
+        if verdict < 0:
+            raise Unproved("the condition fails at all large radii, but no witness was found")
+        if verdict > 0:
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (low, middle) if _sign(marginal, middle, choices) else (middle, high)
+            return _step(high, choices)
+    raise Unproved("could not close the tail, the stretch of all large radii")
+
+
+def _step(digits: int, choices: dict[str, object]) -> Step:
+    return Step.of("radial-tail", from_=10**digits, **choices)
+
+
+def _sign(marginal: Radial, digits: int, choices: dict[str, object]) -> int:
+    """The sign of the margin on s ≥ 10^digits, or 0 if these choices do not show it."""
+    note(f"closing the tail from s = 1e{digits}")
+    with precision(DEFAULT_BITS), suppress(Unproved):
+        return margin_germ(marginal, _step(digits, choices)).sign()
+    return 0
