@@ -25,6 +25,10 @@ class Imprecise(Unproved):
     """An enclosure is too wide to go on. A smaller region or more bits may help."""
 
 
+class Rejected(CertifyError):
+    """A certificate was needed for some purpose, and it is not valid."""
+
+
 class LimitReached(CertifyError):
     """The work stopped at a stated limit of time, memory or operations."""
 

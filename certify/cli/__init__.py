@@ -15,7 +15,7 @@ from io import TextIOWrapper
 from typing import NoReturn
 
 from certify import __version__, isolation
-from certify.claims.errors import BadInput, CertifyError
+from certify.claims.errors import BadInput, CertifyError, Rejected
 from certify.cli.common import Output, Progress, printable, seconds
 
 COMMANDS = {
@@ -107,9 +107,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         output = _dispatch(words)
-    except BadInput as error:
+    except (BadInput, Rejected) as error:
         print(printable(f"certify: error: {error}"), file=sys.stderr)
-        output = Output(2, {"error": str(error)}, "")
+        output = Output(3 if isinstance(error, Rejected) else 2, {"error": str(error)}, "")
     except CertifyError as error:
         data = {"verdict": "undecided", "certificate": None, "statement": None}
         output = Output(4, {**data, "reason": str(error)}, f"UNDECIDED: {error}")

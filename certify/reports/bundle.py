@@ -1,0 +1,87 @@
+"""A reproducible zip that holds certificates, the checker and the manual, and verifies itself."""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable
+from hashlib import sha256
+from pathlib import Path
+
+from certify import __version__
+from certify.claims.certificate import FORMAT, FilePath, Json
+from certify.files import default_name, write_file
+from certify.isolation import note
+from certify.reports.citations import replayed
+from certify.reports.selection import certificate_files
+from certify.reports.tables import markdown
+
+_PACKAGE = Path(__file__).parent.parent
+_README = """# Certificates, and the program that checks them
+
+With Python 3.11 or later and nothing else installed, unpack this archive and run
+
+    python -I -S verify.py
+
+It replays every certificate, prints each statement, and exits with 0 only if all are valid and
+are the ones listed in `manifest.json`. The checker is the source in `certify/`. The format is
+specified in `docs/format.md`, and `docs/trust.md` says what is taken on trust and where each rule
+is proved. The manifest guards against accidents only: to guard against a changed checker, read it,
+or replay the certificates with a copy of `certify` of your own.
+
+"""
+
+
+def _shipped(name: str) -> Path:
+    """A file or folder from the top of the source, which a wheel carries inside the package."""
+    return _PACKAGE / name if (_PACKAGE / name).exists() else _PACKAGE.parent / name
+
+
+def _fixed_files() -> dict[str, bytes]:
+    files = {"verify.py": _PACKAGE / "reports" / "verify.py", "LICENSE": _shipped("LICENSE")}
+    for path in [*_PACKAGE.glob("claims/**/*.py"), *_PACKAGE.glob("checker/**/*.py")]:
+        files[path.relative_to(_PACKAGE.parent).as_posix()] = path
+    files |= {f"docs/{path.name}": path for path in _shipped("docs").glob("*.*")}
+    contents = {name: path.read_bytes() for name, path in files.items()}
+    return contents | {"certify/__init__.py": b'"""The trusted base of certify."""\n'}
+
+
+def bundle(paths: FilePath | Iterable[FilePath], output: FilePath, *, force: bool = False) -> Json:
+    """Replay the certificates, write the archive, and return its manifest.
+
+    The bytes depend only on the set of certificates and on the release of `certify`.
+    """
+    theorems = {}
+    for path in certificate_files(paths):
+        note(f"replaying {path}")
+        theorem = replayed(path)
+        theorems[f"certificates/{default_name(theorem.certificate)}"] = theorem
+    theorems = dict(sorted(theorems.items()))
+    files = _fixed_files()
+    files["README.md"] = (
+        _README + markdown(list(theorems.values()), list(theorems)) + "\n"
+    ).encode()
+    files |= {name: theorem.certificate.dumps().encode() for name, theorem in theorems.items()}
+    manifest = {
+        "format": FORMAT,
+        "release": __version__,
+        "certificates": [
+            {
+                "file": name,
+                "identifier": theorem.certificate.identifier,
+                "claim": theorem.certificate.claim,
+                "verdict": theorem.verdict,
+                "statement": theorem.statement,
+            }
+            for name, theorem in theorems.items()
+        ],
+        "sha256": {n: sha256(files[n]).hexdigest() for n in sorted(files) if n not in theorems},
+    }
+    files["manifest.json"] = json.dumps(manifest, indent=1, ensure_ascii=False).encode()
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name in sorted(files):
+            entry = zipfile.ZipInfo(name)  # Dated 1980, and stored: zlib's output varies.
+            entry.create_system, entry.external_attr = 3, 0o100644 << 16
+            archive.writestr(entry, files[name])
+    write_file(output, data.getvalue(), force)
+    return manifest

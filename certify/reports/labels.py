@@ -1,0 +1,21 @@
+"""Short names for what a certificate shows."""
+
+from certify.checker.replay import Theorem
+from certify.claims.prior_claim import PriorClaim
+
+_OUTCOMES = {
+    "stein": ("Stein's condition holds", "Stein's condition fails"),
+    "minimax": ("Minimax", "Not minimax"),
+    "proper": ("Proper", "Improper"),
+    "admissible": ("Admissible", "Not admissible"),
+    "is-marginal": ("The marginal of a prior", "Not the marginal of any prior"),
+    "inequality": ("Inequality holds", "Inequality fails"),
+    "sparse-risk": ("Worst-case risk enclosed", "Risk bounds fail"),
+}
+
+
+def outcome(theorem: Theorem) -> str:
+    claim, refuted = theorem.claim, theorem.verdict == "refuted"
+    text = _OUTCOMES.get(claim.kind, ("Construction proved", "Construction refuted"))[refuted]
+    partly = refuted and isinstance(claim, PriorClaim) and not claim.single
+    return f"{text} in at least one case" if partly else text
