@@ -1,11 +1,15 @@
 """`certify sparse risk` and `certify sparse posterior`."""
 
+import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
+from io import StringIO
+from typing import Any, NamedTuple
 
 from certify import sparse
 from certify.claims.errors import BadInput
+from certify.claims.syntax import excerpt
 from certify.cli.common import Output, result_output
 from certify.files import write_file
 
@@ -20,6 +24,13 @@ _ONLY = {
     "risk": {"n": "-n", "q": "-q", "sigma0": "--sigma0"},
     "posterior": {"x": "--x", "data": "a data file", "column": "--column"},
 }
+_COLUMNS = ("x", "mean_lower", "mean_upper", "variance_lower", "variance_upper")
+
+
+class _Data(NamedTuple):
+    observations: list[Fraction]
+    label_names: list[str]
+    labels: list[Sequence[str]]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -69,29 +80,61 @@ def _risk(args: Namespace, options: dict[str, Any]) -> Output:
 def _posterior(args: Namespace, options: dict[str, Any]) -> Output:
     if (args.x is None) == (args.data is None):
         raise BadInput("`sparse posterior` needs either --x or a data file, and not both")
-    if args.x is not None and args.column is not None:
-        raise BadInput("--column needs a data file")
-    observations = [args.x] if args.data is None else _read_column(args.data, args.column)
-    rows = sparse.sparse_posterior(observations, **options)
     if args.data is None:
-        x, mean, variance = rows[0]
-        data = rows[0].to_json()
-        text = f"At x = {x}:\n  posterior mean      {mean}\n  posterior variance  {variance}"
+        if args.column is not None:
+            raise BadInput("--column needs a data file")
+        row = sparse.sparse_posterior(str(args.x), **options)
+        data, source, rows = row.to_json(), _Data([], [], [()]), [row]
+        text = f"At x = {row.x}:\n  posterior mean      {row.mean}"
+        text += f"\n  posterior variance  {row.variance}"
     else:
-        data, text = {"rows": [row.to_json() for row in rows]}, _csv(rows)
+        source = _read(args.data, args.column)
+        rows = sparse.sparse_posterior(source.observations, **options)
+        entries = [
+            row.to_json() | ({"labels": list(labels)} if labels else {})
+            for row, labels in zip(rows, source.labels, strict=True)
+        ]
+        data, text = {"rows": entries}, _csv(source, rows).rstrip("\n")
     if args.output is not None:
-        write_file(args.output, f"{_csv(rows)}\n".encode(), args.force)
+        if args.data and os.path.exists(args.output) and os.path.samefile(args.data, args.output):
+            raise BadInput(f"{args.output} is the data file; choose another name for the output")
+        write_file(args.output, _csv(source, rows).encode(), args.force)
         data["output"] = args.output
         text = f"Wrote the posterior moments of {len(rows)} observation(s) to {args.output}"
     return Output(0, data, text)
 
 
-def _csv(rows: list[sparse.PosteriorMoments]) -> str:
-    lines = [",".join((row.x, *row.mean, *row.variance)) for row in rows]
-    return "\n".join(["x,mean_lower,mean_upper,variance_lower,variance_upper", *lines])
+def _csv(source: _Data, rows: list[sparse.PosteriorMoments]) -> str:
+    import csv
+
+    from certify.tables import spreadsheet_safe
+
+    writer = csv.writer(text := StringIO(), lineterminator="\n")
+    writer.writerow([*map(spreadsheet_safe, source.label_names), *_COLUMNS])
+    for row, labels in zip(rows, source.labels, strict=True):
+        writer.writerow([*map(spreadsheet_safe, labels), row.x, *row.mean, *row.variance])
+    return text.getvalue()
 
 
-def _read_column(path: str, column: str | None) -> list[Fraction]:
+def _read(path: str, column: str | None) -> _Data:
+    """The only column of numbers, or the chosen one. A lone row is a vector."""
     from certify.tables import read_numbers
 
-    return read_numbers(path)
+    table = read_numbers(path)
+    width, names = len(table.texts[0]), [name.lower() for name in table.names]
+    if column is None and len(table.texts) == 1 and not names and not table.label_names:
+        return _Data(table.rows[0], [], [()] * width)
+    wanted = ("1" if width == 1 else "x") if column is None else column.strip().lower()
+    keys = names if wanted in names else [str(i + 1) for i in range(width)]
+    if keys.count(wanted) != 1:
+        listed = f" ({excerpt(', '.join(table.names))})" if names else ""
+        raise BadInput(
+            f"{path} has {width} column(s) of numbers{listed}; "
+            f"choose one with --column NAME or --column 1 to {width}"
+        )
+    at = keys.index(wanted)
+    observations = [Fraction(row[at]) for row in table.texts]
+    for line, x in zip(table.lines, observations, strict=True):
+        if abs(x) > sparse.MAX_X:
+            raise BadInput(f"{path}, line {line}: an observation must be at most 1e100 in size")
+    return _Data(observations, [name or "label" for name in table.label_names], table.labels)

@@ -45,7 +45,7 @@ def _by_size(prior: Prior, sizes: list[Fraction], bits: int, spare: int) -> dict
     result: dict[Fraction, Pair] = {}
     missed: list[Fraction] = []
     with precision(bits + spare + GUARD_BITS):
-        posterior, pending = Posterior(prior, bits + spare), [sizes]
+        posterior, pending = Posterior(prior, bits + spare), [sizes] if sizes else []
         while pending:
             group = pending.pop()
             if 1 < len(group) < _FEWEST_TO_SHARE:

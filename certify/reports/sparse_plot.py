@@ -33,8 +33,9 @@ def _parts(result: Result | Theorem) -> tuple[SparseClaim, Certificate]:
 
 
 def _grid(curve: Curve, stretch: int) -> list[Fraction]:
-    """From 0 to well past the point where the estimator stops shrinking."""
-    end = stretch * transition(curve) + 3 * curve.sigma0
+    """From 0 to well past the point where the estimator stops shrinking, if it ever does."""
+    turn = 8 * curve.sigma0 if curve.unbounded else transition(curve)
+    end = stretch * turn + 3 * curve.sigma0
     if end > _LARGEST:
         raise BadInput("the estimator shrinks observations that are too large to draw")
     return [end * i / _POINTS for i in range(_POINTS + 1)]

@@ -33,14 +33,23 @@ class Kernel:
                 self.line = self.scale / (2 * noise.shape - 1), 1 / (2 * noise.shape - 1)
         self._unit = Interval.of(1 / self.scale)
 
+    def _falling(self, w: Interval) -> Interval:
+        """1/(1 + w/scale). In a very wide sum, rounding would lose the 1."""
+        base = w * self._unit + 1
+        return base.inverse() if base.positive else Interval.hull(0, self._falling(w.bottom))
+
     def value(self, w: Interval) -> Interval:
+        """g(w), for w ≥ 0."""
         if self.p is None:
             return exp(-w * self._unit)
-        return power(w * self._unit + 1, -self.p)
+        falling = self._falling(w)
+        if falling.positive:
+            return power(falling, self.p)
+        return Interval.hull(0, power(falling.top, self.p))
 
     def rate(self, w: Interval) -> Interval:
         """-g′(w)/g(w), which does not increase with w."""
-        return self._unit if self.p is None else self._unit / (w * self._unit + 1) * self.p
+        return self._unit if self.p is None else self._unit * self._falling(w) * self.p
 
     def ratio(self, j: int) -> Fraction:
         """c[j+1]/c[j], where g(w + h) = g(w)·Σ c[j]·(-h·rate(w))^j and c[0] = 1."""
