@@ -66,10 +66,12 @@ def citation(
         return json.dumps(
             [item | {k: v for k, v in extra.items() if v}], indent=2, ensure_ascii=False
         )
-    source = latex.escape(source) + latex.code(identifier)
+    source = (
+        source.removesuffix(" sha256:") + rf"\newline{{\scriptsize\texttt{{sha256:{identifier}}}}}"
+    )
     if format == "latex":
         return (
-            f"% Needs amsmath, and \\newtheorem{{theorem}}{{Theorem}}. sha256:{identifier}\n"
+            f"% Needs amsmath, and \\newtheorem{{theorem}}{{Theorem}}.\n"
             f"\\begin{{theorem}}\\label{{thm:{key}}}\n{latex.statement(theorem.marked_statement)}\n"
             f"\\end{{theorem}}\n\\noindent\\emph{{Proof.}} {source}. "
             f"{latex.escape(credit)}".rstrip()
@@ -83,7 +85,6 @@ def citation(
         "howpublished" if format == "bibtex" else "addendum": source + link,
         "note": latex.statement(theorem.marked_statement),
         "doi": doi,
-        "identifier": f"sha256:{identifier}",
     }
     body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{'misc' if format == 'bibtex' else 'dataset'}{{{key},\n{body}}}"

@@ -14,7 +14,7 @@ _GREEK = dict(zip("αβγδεζηθκλμνξπρστφχψω", _GREEK_NAMES.spl
 _MATH = {
     **{letter: f"\\{name} " for letter, name in _GREEK.items()},
     **{digit: f"_{n}" for n, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    "Δ": r"\Delta ", "Γ": r"\Gamma ", "Σ": r"\Sigma ", "√": r"\surd ", "∇": r"\nabla ",
+    "ᵢ": "_i", "Δ": r"\Delta ", "Γ": r"\Gamma ", "Σ": r"\Sigma ", "√": r"\surd ", "∇": r"\nabla ",
     "∞": r"\infty ", "≤": r"\le ", "≥": r"\ge ", "≠": r"\ne ", "‖": r"\|", "·": r"\cdot ",
     "²": "^2", "′": "'", "″": "''", "−": "-", "→": r"\to ", "∝": r"\propto ", "∫": r"\int ",
     "×": r"\times ", "∈": r"\in ", "<": "<", ">": ">", "|": "|",
@@ -34,6 +34,11 @@ _PHRASES = {
     "1/(u^(k-1)·m(u))": r"1/(u^{k-1} m(u))",
     "m(x) = u^((1-k)/2)·exp(-u²/2)·F(u)": r"m(x) = u^{(1-k)/2} e^{-u^2/2} F(u)",
     "t^(k/2)": "t^{k/2}",
+    "X ~ N(θ, σ²)": r"X \sim N(\theta, \sigma^2)",
+    "θ ~ N(0, σ²τ²t)": r"\theta \sim N(0, \sigma^2\tau^2 t)",
+    "N(θᵢ, σ₀²)": r"N(\theta_i, \sigma_0^2)",
+    "E‖δ(X) - θ‖²": r"E\|\delta(X) - \theta\|^2",
+    "2σ₀²q·log(n/q)": r"2\sigma_0^2 q \log(n/q)",
     "[0, ∞)": r"[0, \infty)",
 }
 _LETTER = rf"(?:(?:[b-zB-HJ-Z]|[{''.join(_GREEK)}])[₀-₉]?(?:\([xu]\))?|‖.‖)²?"
@@ -62,8 +67,9 @@ def escape(text: str) -> str:
 
 
 def code(text: str) -> str:
-    """Typewriter text that may break across lines, with ligatures off."""
-    return r"\texttt{" + r"\allowbreak{}".join(map(escape, re.findall(r"\w{1,8} ?|\W", text))) + "}"
+    """Typewriter text that may break across lines after an operator or in a long word."""
+    pieces = re.findall(r".{1,24}?(?:[-+*/(, ](?![-+*/) ])|$)|.{24}", text)
+    return r"\texttt{" + r"\allowbreak{}".join(map(_spaced, pieces)) + "}"
 
 
 def statement(marked: str) -> str:

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from certify.checker.replay import Theorem
 from certify.claims.certificate import FilePath
@@ -20,7 +21,7 @@ _METADATA: dict[str, dict[str, None]] = {
     "svg": {"Date": None},
     "png": {},
 }
-_STYLE = {
+_STYLE: Any = {
     "font.family": "serif",
     "font.size": 9,
     "mathtext.fontset": "dejavuserif",

@@ -122,7 +122,7 @@ def _condition(axes: Axes, curves: Curves, steps: list[Step], proved: bool) -> N
             [curves.condition(s)],
             "o",
             color=_WITNESS,
-            label=f"certified witness, $s = {s:.6g}$",
+            label=f"certified witness, $s$ = {s:.8g}",
         )
     top = min(3 * k, max([k, *filter(isfinite, values)]))
     top = max([top, *filter(isfinite, map(curves.condition, witnesses))])
@@ -144,7 +144,7 @@ def _risk(axes: Axes, curves: Curves, steps: list[Step]) -> None:
         label=f"minimax risk $k = {curves.k}$",
     )
     for theta in witnesses:
-        label = rf"certified: risk $> k$ at $\|\theta\| = {theta:.6g}$"
+        label = rf"certified: risk $> k$ at $\|\theta\|$ = {theta:.8g}"
         axes.plot([theta], [curves.risk(theta)], "o", color=_WITNESS, label=label)
     axes.set(xlabel=r"$\|\theta\|$", ylabel="risk", ylim=(0, 1.08 * axes.get_ylim()[1]))
     axes.legend(loc="best")

@@ -55,7 +55,7 @@ def markdown(theorems: Sequence[Theorem], links: Sequence[str] = ()) -> str:
 
 def _latex(theorems: Sequence[Theorem]) -> str:
     lines = [
-        r"\begin{tabular}{p{0.34\linewidth}lp{0.24\linewidth}l}",
+        r"\begin{tabular}{@{}p{0.36\linewidth}lp{0.19\linewidth}l@{}}",
         r"\hline",
         " & ".join(map(latex.statement, _HEAD)) + r" \\ \hline",
     ]
@@ -66,7 +66,7 @@ def _latex(theorems: Sequence[Theorem]) -> str:
             rf"\raggedright {latex.escape(result)}",
         ]
         lines.append(" & ".join([*cells, rf"\texttt{{{identifier}}}"]) + r" \tabularnewline")
-    note = rf"\multicolumn{{4}}{{p{{0.95\linewidth}}}}{{\footnotesize {latex.escape(_footnote(theorems))}}}"
+    note = rf"\multicolumn{{4}}{{@{{}}p{{0.95\linewidth}}@{{}}}}{{\footnotesize {latex.escape(_footnote(theorems))}}}"
     return "\n".join([*lines, r"\hline", note, r"\end{tabular}"])
 
 
