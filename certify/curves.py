@@ -31,26 +31,27 @@ _TOLERANCE = 1e-5
 _MAX_DEPTH = 6
 _MAX_BITS = 512
 _STEP = 0.25
-_REACH = 9.0
 #: Beyond this ‖θ‖ the spread of ‖X‖ is too small, next to its size, to matter.
 _FAR = 1e6
 
 
-def point_values(
-    marginal: Marginal, s: Fraction, wanted: int, bits: int = DEFAULT_BITS
-) -> tuple[Interval, Interval]:
-    """r₀ and the unbiased estimate U of risk - k, with `wanted` good bits of U if it can."""
+def point_values(marginal: Marginal, s: Fraction, bits: int) -> tuple[Interval, Interval]:
+    """Enclose r₀ and U, the unbiased estimate of risk - k, with at least so many bits."""
     while True:
         with precision(bits):
             try:
                 g = marginal.moments(s, 3)
-                value = excess(marginal.k, Interval.of(s), r0 := g[1] / g[0], g[2] / g[0])
-                if value.accuracy >= wanted or bits >= _MAX_BITS:
-                    return r0, value
+                r0 = g[1] / g[0]
+                if g[0].accuracy > 20 or bits >= _MAX_BITS:
+                    return r0, excess(marginal.k, Interval.of(s), r0, g[2] / g[0])
             except Imprecise:
                 if bits >= _MAX_BITS:
                     raise
-        bits += 32 * (bits // 64)
+        bits = more_bits(bits)
+
+
+def more_bits(bits: int) -> int:
+    return bits + 32 * (bits // 64)
 
 
 def _float(x: Interval) -> float:
@@ -64,10 +65,11 @@ class Curves:
     """Curves for one marginal, as functions of s = ‖x‖²/2 or of ‖θ‖.
 
     They interpolate values at Chebyshev points of ‖x‖, on panels that are made as needed.
+    More bits than the default serve only to follow a U that is tiny.
     """
 
-    def __init__(self, marginal: Marginal) -> None:
-        self.marginal, self.k = marginal, marginal.k
+    def __init__(self, marginal: Marginal, bits: int = DEFAULT_BITS) -> None:
+        self.marginal, self.k, self.bits = marginal, marginal.k, bits
         self._panels: dict[tuple[float, float], tuple[Points, bool]] = {}
         self._at = cache(self._interpolate)
 
@@ -78,14 +80,16 @@ class Curves:
     def _panel(self, a: float, b: float) -> tuple[Points, bool]:
         """(r₀, U) at the nodes, and whether the last Chebyshev coefficients of U are small."""
         if (a, b) not in self._panels:
-            radii = (Fraction(a + (b - a) * (1 + cos(angle)) / 2) for angle in _ANGLES)
-            found = (point_values(self.marginal, Fraction(float(u * u / 2)), 20) for u in radii)
+            radii = (a + (b - a) * (1 + cos(angle)) / 2 for angle in _ANGLES)
+            found = [point_values(self.marginal, Fraction(u * u / 2), self.bits) for u in radii]
+            noise = sum(abs(_float(value.top) - _float(value.bottom)) for _, value in found)
             values = [(_float(r0), _float(value)) for r0, value in found]
             rest = sum(
                 abs(sum(v * cos(n * angle) for (_, v), angle in zip(values, _ANGLES, strict=True)))
                 for n in (_NODES - 2, _NODES - 1)
             )
-            self._panels[a, b] = values, rest <= _TOLERANCE * sum(abs(v) for _, v in values)
+            allowed = _TOLERANCE * sum(abs(v) for _, v in values) + 2 * noise
+            self._panels[a, b] = values, rest <= allowed
         return self._panels[a, b]
 
     def _interpolate(self, u: float) -> tuple[float, float]:
@@ -120,14 +124,16 @@ class Curves:
         centre = sqrt(theta * theta + self.k - 1)
         if theta > _FAR:
             return self._at(centre)[1]
-        start = centre - _REACH if centre > _REACH else -min(14, _REACH + 12 / (self.k - 2))
+        depth = 0.7 * self.bits - 14
+        reach = sqrt(2 * depth)
+        start = centre - reach if centre > reach else -6 - 8 / (self.k - 2)
         nodes = []
-        for i in range(floor(start / _STEP), floor((centre + _REACH) / _STEP)):
+        for i in range(floor(start / _STEP), floor((centre + min(reach, 8)) / _STEP)):
             x = i * _STEP
             u = max(x, 0) + log1p(exp(-abs(x)))
             nodes.append((u, _log_density(self.k, theta, u) + x - u))
         top = max(weight for _, weight in nodes)
-        kept = [(u, exp(weight - top)) for u, weight in nodes if weight > top - 36]
+        kept = [(u, exp(weight - top)) for u, weight in nodes if weight > top - depth]
         return sum(self._at(u)[1] * w for u, w in kept) / sum(w for _, w in kept)
 
     def risk(self, theta: float) -> float:

@@ -23,7 +23,7 @@ from certify.prover.choices import approximately, short, size
 from certify.prover.search import Proof
 from certify.prover.stein import steps_from
 
-_ACCURACIES = (12, 22, 40, 72, 128, 224)
+_ACCURACIES = (6, 12, 22, 40, 72, 128, 224)
 _MAX_FAILURES = 12
 #: Beyond this s, U is sampled directly, as it hardly changes over the spread of ‖X‖²/2.
 _FAR = 10**6
@@ -42,10 +42,12 @@ def search(prior: Member) -> Proof:
             if (found := _first_failure(curves, start)) is None:
                 raise
             seed = found
+        if (bits := risk.estimate(marginal, seed, 10)[1]) > curves.bits:
+            curves = Curves(marginal, bits)
         with suppress(Unproved):
             if steps := _witness_near(curves, seed):
                 return "refuted", steps
-        start = _end_of_failure(marginal, seed)
+        start = _end_of_failure(curves, seed)
     else:
         raise Unproved(f"Stein's condition fails again and again, up to s = {approximately(start)}")
     if not start:
@@ -70,12 +72,12 @@ def _first_failure(curves: Curves, start: Fraction) -> Fraction | None:
     return next((short(Fraction(s), 20) for s in points if curves.estimate(s) > 0), None)
 
 
-def _end_of_failure(marginal: Marginal, seed: Fraction) -> Fraction:
-    """A point a little beyond the failure at `seed`, where U is negative again."""
+def _end_of_failure(curves: Curves, seed: Fraction) -> Fraction:
+    """A point a little beyond the failure at `seed`, where U no longer seems positive."""
     s, step = seed, max(seed / 64, Fraction(1, 4))
-    while size(s) < size(seed) + 40:
+    while size(s) < size(seed) + 12:
         s, step = short(s + step, 10), step * Fraction(3, 2)
-        if point_values(marginal, s, 2)[1].negative:
+        if not point_values(curves.marginal, s, curves.bits)[1].positive:
             return s
     raise Unproved(
         f"Stein's condition fails from ‖x‖²/2 = {approximately(seed)} on, but the risk could not "
@@ -97,7 +99,8 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
         value = curves.excess_risk(here)
         if value > best:
             best, theta, since = value, here, since or s
-        passed = s > max(seed, half) and value < best and curves.estimate(s - sqrt(s)) <= 0
+        behind = s - sqrt(s)
+        passed = behind > max(seed, half) and curves.estimate(behind) < 0 and value < 0
         if passed or (best and (value < best or s > 2 * since)):
             break
     else:
@@ -106,7 +109,7 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
         return []
     rounded = (short(Fraction(theta), bits) if theta else Fraction(0) for bits in range(2, 64, 3))
     choice = next(x for x in rounded if curves.excess_risk(float(x)) > 0.95 * best)
-    for accuracy in _ACCURACIES[:3]:
+    for accuracy in _ACCURACIES[1:4]:
         with suppress(Unproved):
             return risk.witness(curves.marginal, choice, -frexp(best)[1], accuracy)
     return []
@@ -115,10 +118,10 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
 def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
     for factor in (2, Fraction(5, 4), 1, Fraction(4, 5), 16, 1024):
         theta = _radius(seed * factor, 8)
-        value = point_values(marginal, theta * theta / 2 + Fraction(marginal.k, 2), 4)[1]
+        value = risk.estimate(marginal, theta * theta / 2 + Fraction(marginal.k, 2), 4)[0]
         if value.positive:
             with suppress(Unproved):
-                return risk.witness(marginal, theta, -value.magnitude, _ACCURACIES[0])
+                return risk.witness(marginal, theta, -value.magnitude, _ACCURACIES[1])
     return []
 
 

@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from fractions import Fraction
-from math import ceil, floor, isqrt, log, sqrt
+from math import ceil, floor, inf, isqrt, log, sqrt
 
 from certify.checker.marginals.base import Marginal, ScaleMixture
+from certify.checker.marginals.kummer import Kummer
+from certify.checker.numbers.interval import Interval
 from certify.checker.rules.risk import Cell, risk_cell
 from certify.checker.rules.risk_bound import head_ceiling, require_bounded
 from certify.checker.rules.risk_witness import far_witness, risk_witness
@@ -12,12 +14,14 @@ from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
 from certify.claims.forms import Member
-from certify.curves import point_values
+from certify.curves import more_bits, point_values
 from certify.isolation import note
 from certify.prover.choices import approximately, short, size
 
 _MAX_CELLS = 3000
 _MAX_BITS = 2048
+#: How far a marginal whose moments are cheap may fall across a cell, as a power of e.
+_MAX_FALL = 32
 _MAX_SERIES_RATE = 10**6
 
 
@@ -34,14 +38,25 @@ def _spread(s: Fraction) -> Fraction:
     return Fraction(isqrt(int(s * 256)) + 1, 16)
 
 
-class Cover:
-    """Risk cells laid end to end."""
+def estimate(marginal: Marginal, s: Fraction, wanted: int) -> tuple[Interval, int]:
+    """U at s with `wanted` good bits, if it can be had, and the precision that took."""
+    bits = DEFAULT_BITS
+    while (value := point_values(marginal, s, bits)[1]).accuracy < wanted and bits < _MAX_BITS // 2:
+        bits = more_bits(bits)
+    return value, bits
 
-    def __init__(self, marginal: Marginal, start: Fraction, accuracy: int) -> None:
+
+class Cover:
+    """Risk cells laid end to end. A model of U is accurate if it has `accuracy` good bits, or
+    if its error is below 2^tolerance."""
+
+    def __init__(
+        self, marginal: Marginal, start: Fraction, accuracy: int, tolerance: float = -inf
+    ) -> None:
         self.marginal, self.end, self._accuracy = marginal, start, accuracy
         self.steps: list[Step] = []
         self.cells: list[Cell] = []
-        self._bits, self._width = _bits(accuracy), start
+        self._bits, self._width, self._tolerance = _bits(accuracy), start, tolerance
 
     def extend(self, stop: Fraction, sign: int = 0) -> None:
         """Go on to `stop` with accurate cells, or with any cells on which U has this sign."""
@@ -53,29 +68,35 @@ class Cover:
             while not self._add(width, sign):
                 width *= Fraction(2, 3)
                 if width * 16 < min(widest, self._width) or self._is_noisy(sign):
-                    self._bits += 32 * (self._bits // 64)
+                    self._bits = more_bits(self._bits)
                     width = min(widest, self._width, 4 * width)
                 if self._bits > _MAX_BITS or len(self.cells) > _MAX_CELLS:
                     raise Unproved(f"could not bound the risk estimate near s = {approximately(s)}")
 
     def _is_noisy(self, sign: int) -> bool:
         """Whether cancellation in U, and not the width, is what spoils a cell."""
-        wanted = (4 if sign else self._accuracy) + 4
+        wanted, points = (4 if sign else self._accuracy) + 4, (self.end, self.end + self._width / 4)
+        values = (point_values(self.marginal, s, self._bits)[1] for s in points)
         return all(
-            point_values(self.marginal, s, 0, self._bits)[1].accuracy < wanted
-            for s in (self.end, self.end + self._width / 4)
+            x.accuracy < wanted and x.magnitude - x.accuracy > self._tolerance - 4 for x in values
         )
 
     def _add(self, width: Fraction, sign: int) -> bool:
         s = self.end
         end = short(s + width, 5 + max(0, size(s + width) - size(width)))
-        taylor = max(_order(self._accuracy), self._bits // 3)
+        fall = 0
+        if isinstance(self.marginal, Kummer):
+            fall = min(_MAX_FALL, floor(point_values(self.marginal, s, 64)[0].upper * width))
+        taylor = max(_order(self._accuracy), self._bits // 3) + 4 * max(0, fall - 2)
+        bits = self._bits + fall // 8 * 32
         for order in (0, taylor) if sign and isinstance(self.marginal, ScaleMixture) else (taylor,):
-            step = Step.of("risk-cell", from_=s, to=end, order=order, bits=self._bits)
-            with suppress(Imprecise), precision(self._bits):
+            step = Step.of("risk-cell", from_=s, to=end, order=order, bits=bits)
+            with suppress(Imprecise), precision(bits):
                 cell = risk_cell(self.marginal, step)
-                values = cell.excess.bounds()
-                accurate = cell.excess.error << self._accuracy <= cell.excess.norm
+                values, error = cell.excess.bounds(), cell.excess.error
+                accurate = error << self._accuracy <= cell.excess.norm or (
+                    error.bit_length() + cell.excess.e <= self._tolerance
+                )
                 if accurate or (sign and values.sign == sign and (sign < 0 or values.accuracy > 0)):
                     self.steps.append(step)
                     self.cells.append(cell)
@@ -96,17 +117,18 @@ def _shell(k: int, rate: Fraction, depth: float) -> tuple[Fraction, Fraction]:
                 break
             x = Fraction(17, 16) * side * short(abs(x), 12)
         s = rate * y * y + k * y / 2
-        ends.append(short(s, 6 + max(0, size(s) - size(abs(s - mean)))))
+        ends.append(-side * short(-side * s, 6 + max(0, size(s) - size(abs(s - mean)))))
     return ends[0], ends[1]
 
 
 def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) -> list[Step]:
     """Steps which show that the risk at θ exceeds k, by about 2^(-smallness)."""
     rate, k = theta * theta / 2, marginal.k
-    depth = 0.7 * (max(0, smallness) + accuracy // 2 + 4) + log(8 * k)
+    depth = 0.7 * (max(0, smallness) + accuracy // 2 + 6)
+    depth += log(4 * (k + depth))
     start, stop = _shell(k, rate, depth)
-    cover, bits = Cover(marginal, start, accuracy), _bits(accuracy)
-    if rate + k > 400 and _is_positive_on(marginal, start, stop):
+    cover, bits = Cover(marginal, start, accuracy + 6, -smallness - accuracy), _bits(accuracy)
+    if rate > max(400, smallness**2) and _is_positive_on(marginal, start, stop):
         cover.extend(stop, sign=1)
         rule, choices = far_witness, {}
     elif rate > _MAX_SERIES_RATE:
@@ -118,7 +140,7 @@ def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) 
         rule = risk_witness
         choices = {"first": max(0, floor(rate - reach)), "last": last, "order": _order(accuracy)}
     name = rule.__name__.replace("_", "-")
-    step = Step.of(name, theta=theta, **choices, bits=max(bits, cover.steps[-1].bits))
+    step = Step.of(name, theta=theta, **choices, bits=bits)
     with precision(step.bits):
         if rule(marginal, cover.cells, step).positive:
             return [*cover.steps, step]
@@ -128,7 +150,7 @@ def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) 
 def _is_positive_on(marginal: Marginal, start: Fraction, stop: Fraction) -> bool:
     """Whether U seems positive, and of one order of magnitude, from start to stop."""
     points = (start + (stop - start) * i / 4 for i in range(5))
-    values = [point_values(marginal, s, 4)[1] for s in points]
+    values = [estimate(marginal, s, 4)[0] for s in points]
     sizes = [value.magnitude for value in values]
     return all(value.positive for value in values) and max(sizes) - min(sizes) < 5
 

@@ -44,7 +44,9 @@ def _refutation(marginal: Marginal, steps: list[Step]) -> str:
     rule = getattr(import_module("certify.checker.rules.risk_witness"), step.rule.replace("-", "_"))
     with precision(step.bits):
         bound = rule(marginal, cells, step).lower
-    theta = number_text(step.number("theta"))
+    exact = step.number("theta")
+    decimal = Context(prec=12).divide(exact.numerator, exact.denominator)
+    theta = f"{decimal:g}" if decimal == exact else number_text(exact)
     require(bound > 0, f"the risk exceeds k at ‖θ‖ = {theta}")
     shown = Context(3, ROUND_FLOOR, MIN_EMIN, MAX_EMAX).divide(bound.numerator, bound.denominator)
     return f"at ‖θ‖ = {theta} its risk exceeds k by at least {shown:g}"
