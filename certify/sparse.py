@@ -148,10 +148,10 @@ def _enclose(prior: Prior, observations: list[Fraction], digits: int) -> list[Po
 
 
 @overload
-def sparse_posterior(x: Number, **options: Any) -> PosteriorMoments: ...  # type: ignore[overload-overlap]
+def sparse_posterior(x: Number, **options: Any) -> PosteriorMoments: ...
 @overload
 def sparse_posterior(x: Iterable[Number], **options: Any) -> list[PosteriorMoments]: ...
-def sparse_posterior(
+def sparse_posterior(  # type: ignore[misc]
     x: Number | Iterable[Number],
     *,
     tau: Number,

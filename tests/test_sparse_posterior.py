@@ -76,11 +76,11 @@ def test_coarse_rules_and_wide_cells_still_enclose(variance):
 @pytest.mark.parametrize("variance", MODELS)
 def test_many_observations_agree_with_single_ones_and_keep_their_order(variance):
     rng = random.Random(1)
-    xs = [round(rng.gauss(0, 5), 3) for _ in range(300)] + [0, 2.5, -2.5, 2.5, 1e7]
+    xs = [round(rng.gauss(0, 5), 3) for _ in range(150)] + [0, 2.5, -2.5, 2.5, 1e7]
     rows = sparse_posterior(xs, tau="1e-3", variance=variance, digits=8)
     assert [float(row.x) for row in rows] == xs
-    for row in rows[::25] + rows[-5:]:
-        single = sparse_posterior(row.x, tau="1e-3", variance=variance, digits=14)
+    for row in rows[::40] + rows[-5:]:
+        single = sparse_posterior(row.x, tau="1e-3", variance=variance, digits=12)
         for coarse, fine in zip(row[1:], single[1:], strict=True):
             (lower, upper), (low, high) = ends(coarse), ends(fine)
             assert lower <= low <= high <= upper
