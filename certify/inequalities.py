@@ -9,7 +9,7 @@ from certify.claims.context import job
 from certify.claims.errors import LimitReached, Unproved
 from certify.claims.inequality import Inequality, parse_inequality
 from certify.isolation import limited
-from certify.prover.inequality import search, without_logarithmic_ends
+from certify.prover.inequality import posed, search
 
 
 def inequality(
@@ -36,5 +36,5 @@ def inequality(
 
 def _decide(claim: Inequality) -> Result:
     with job():
-        claim = without_logarithmic_ends(claim)
-    return decide(claim, partial(search, claim))
+        problem = posed(claim)
+    return decide(problem.claim, partial(search, problem))

@@ -105,7 +105,7 @@ def log_derivative(x: Expr, variable: Symbol) -> Expr:
     return add(*_log_terms(factors_of(x)[1], lambda y: derivative(y, variable)))
 
 
-def expand(x: Expr) -> Expr | None:
+def expand(x: Expr, keep_high_powers: bool = False) -> Expr | None:
     """Multiply out sums and their natural powers; None if that gives too many terms."""
     total: list[Expr] = []
     for term, c in terms_of(x):
@@ -113,10 +113,11 @@ def expand(x: Expr) -> Expr | None:
         for base, p in factors_of(term)[1]:
             repeats, factor = 1, power(base, p)
             if isinstance(base, Sum) and isinstance(p, Fraction) and is_integer(p) and p > 0:
-                inner = expand(base)
-                if inner is None or p * p > 4 * _MAX_EXPANDED_TERMS:
+                high = p * p > 4 * _MAX_EXPANDED_TERMS
+                if not high and (inner := expand(base, keep_high_powers)) is not None:
+                    repeats, factor = int(p), inner
+                elif not (high and keep_high_powers):
                     return None
-                repeats, factor = int(p), inner
             for _ in range(repeats):
                 left, right = terms_of(partial), terms_of(factor)
                 if len(left) * len(right) > _MAX_EXPANDED_TERMS:
@@ -143,7 +144,7 @@ def _one_fraction(x: Expr) -> Expr:
     if not isinstance(x, Sum) or len(terms_of(x)) == 1:
         return x
     common, rest = _pull_out(x)
-    expanded = expand(rest)
+    expanded = expand(rest, keep_high_powers=True)
     return x if expanded is None else multiply(common, *_pull_out(expanded))
 
 

@@ -36,7 +36,7 @@ def guesses(x: Fraction, bits: int) -> Iterator[tuple[str, Expr]]:
         found = None
         with precision(2 * bits), suppress(BadInput, Imprecise):
             rough = enclose(constant(parse(inverse), {"x": x})).lower
-            error = max(1, abs(rough)) / Fraction(2**bits)
+            error = (1 + abs(rough)) / Fraction(2**bits)
             q = simplest(rough - error, rough + error)
             if 3 * size_in_bits(q) < bits:
                 text = form.format(q).removeprefix("(1)*")

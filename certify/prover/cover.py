@@ -1,7 +1,6 @@
-"""The search for a cover on which an expression is positive, or for a point where it is negative."""
+"""The search for a cover on which an expression is positive, or for a witness against it."""
 
 from collections import deque
-from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor
@@ -14,7 +13,7 @@ from certify.claims.calculus import nodes, substitute, together
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import BadInput, Imprecise, Unproved
-from certify.claims.expr import Expr, Symbol, size_in_bits
+from certify.claims.expr import Call, Expr, Symbol
 from certify.isolation import note
 from certify.prover.choices import approximately, size
 
@@ -22,10 +21,11 @@ _MAX_BITS = 4096
 _MAX_ORDER = 240
 _MAX_ATTEMPTS = 4000
 _SPARE_BITS = 28
+_SURVEYED = ("1", "2", "5", "10", "20", "100", "1/2", "1/10")
 #: The orders and precisions at which to look for the leading term of a germ.
 _GERM_EFFORTS = ((4, 64), (8, 64), (16, 128), (16, 1024), (32, 512), (64, 1024))
 #: A germ reaches 2^-n from its point, for one of these n.
-_DEPTHS = (4, 5, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024)
+_DEPTHS = (4, 5, 6, *(n << shift for shift in range(1, 10) for n in (4, 5, 6)))
 
 
 class Violated(Exception):
@@ -100,6 +100,11 @@ def _rounded(point: Expr, depth: int, up: bool) -> Fraction:
     return Fraction(ceil(scaled) + 1 if up else floor(scaled) - 1, 2**depth)
 
 
+def _small(depth: int) -> Fraction:
+    """A round number that is at most 2^-depth."""
+    return Fraction(1, 2**depth if depth < 20 else 10 ** ceil(depth * 0.30103))
+
+
 def _middle(a: Fraction | None, b: Fraction | None) -> Fraction:
     """A simple point inside a stretch, close to its finite end if it has just one."""
     if a is None:
@@ -112,6 +117,8 @@ class _Search:
         self.f, self.x, self.goal = f, goal.x, goal
         self._needs: dict[Expr, int] = {}
         self._attempts = 0
+        special = any(isinstance(y, Call) and y.free and y.name != "log" for y in nodes(f))
+        self._bits_per_order = 3 if special else 2
 
     def _inside(self, point: Expr) -> bool:
         lower, upper = self.goal.lower, self.goal.upper
@@ -127,9 +134,8 @@ class _Search:
             self._needs[point] = self._probe(point)
         return self._needs[point]
 
-    def _probe(self, point: Expr) -> int:
-        length = size_in_bits(point) if isinstance(point, Fraction) else 0
-        for bits in (DEFAULT_BITS, 256, 1024, _MAX_BITS):
+    def _probe(self, point: Expr, quickly: bool = False) -> int:
+        for bits in (DEFAULT_BITS, 256, 1024, _MAX_BITS)[: 3 if quickly else 4]:
             with precision(bits), suppress(Imprecise):
                 value = value_at(self.f, self.x, enclose(point))
                 if value.sign and value.accuracy > 4:
@@ -141,9 +147,7 @@ class _Search:
                     if self._inside(point):
                         raise Violated(point, needed)
                     return 0
-            if bits == 256 and length < 64 and self._vanishes(point):
-                break
-            if bits > 1000 + 4 * length and self._attempts:
+            if bits == 256 and self._vanishes(point):
                 break
         return 0
 
@@ -185,22 +189,29 @@ class _Search:
         return False
 
     def _survey(self) -> None:
-        """Look for a simple witness, and give up if f seems to vanish on a whole stretch."""
-        points = [
-            Fraction(n) * side for n in (1, 2, 5, 10, 20, 100, "1/2", "1/10") for side in (1, -1)
-        ]
+        """Look for a simple witness, and give up if f seems to vanish everywhere."""
+        points = [side * Fraction(text) for text in _SURVEYED for side in (1, -1)]
         a, b = (None if end is None else _near(end, 64) for end in self.goal[1:3])
-        for _ in range(3):
-            points.append(b := signs.cut(a, b))
-        zeros = 0
-        for point in filter(self._inside, points):
-            zeros += not self.need(point)
-            if zeros > 3 and not self.need(point + Fraction(1, 1009)) and self._inside(point):
-                if self.goal.strict:
-                    raise Violated(point, 0)
+        for _ in range(4):
+            points.append(b := _middle(a, b))
+        zeros: list[Fraction] = []
+        for count, point in enumerate(filter(self._inside, dict.fromkeys(points)), 1):
+            zeros += [] if self._probe(point, quickly=True) else [point]
+            if len(zeros) == count == 4:
+                self._require_isolated(zeros[0])
+            if len(zeros) == 4:
+                return
+
+    def _require_isolated(self, point: Fraction) -> None:
+        """Give up, or refute a strict claim, if no term of the germ at the point is known."""
+        if self.goal.strict and self._vanishes_exactly(point):
+            raise Violated(point, 0)
+        with suppress(Imprecise):
+            terms = germ_on(self.f, self.x, point, 1, point + Fraction(1, 2**32), 8).terms
+            if not terms or not enclose(terms[0][1]).sign:
                 raise Unproved(
-                    f"the two sides seem to be equal around {self._place(point)}, by an identity "
-                    "that multiplying out does not show"
+                    f"the two sides cannot be told apart around {self._place(point)}, and "
+                    "multiplying out does not show them to be equal"
                 )
 
     def _place(self, point: End, side: int = 1) -> str:
@@ -208,10 +219,10 @@ class _Search:
         return f"{self.x.name} = {far if point is None else signs.roughly(_near(point, 64))}"
 
     def _between(self, a: End, b: End) -> list[Step]:
-        """Steps for a stretch whose only trouble is at its ends. Raises `Touches` if it has more."""
+        """Steps for a stretch. Raises `Touches` if it has trouble away from its ends."""
         left, right = (None if end is None else _near(end, 256) for end in (a, b))
         middle = _middle(left, right)
-        edges, germs, failure = [], [], None
+        edges, germs, failure = [], list[list[Step]](), None
         for end, side in ((a, 1), (b, -1)):
             if end is not None and self._is_regular(end):
                 depth = self.need(end) + max(0, -size(middle - _near(end, 256)))
@@ -237,40 +248,42 @@ class _Search:
     def _edge(self, at: End, side: int, middle: Fraction, depth: int) -> Fraction:
         """A rational within 2^-depth of `at`, on that side of it, and not beyond `middle`."""
         if at is None:
-            return side * max(Fraction(2**depth), side * middle)
+            return side * max(1 / _small(depth), side * middle)
         depth = max(depth, 2 - size(middle - _near(at, 256)))
-        step = side * Fraction(1, 2**depth)
-        return at + step if isinstance(at, Fraction) else _rounded(at + step / 2, depth + 4, True)
+        step = side * _small(depth)
+        return at + step if isinstance(at, Fraction) else _rounded(at + step / 2, depth + 8, True)
 
     def _germ(self, at: End, side: int, middle: Fraction) -> Step:
-        name = self.goal.text(at) if at is not None else "inf" if side > 0 else "-inf"
-        note(f"expanding at {self._place(at, side)}")
-        for order, bits, leading in self._leading_terms(at, side, middle):
-            for depth in _DEPTHS:
-                edge = self._edge(at, side, middle, depth)
-                with precision(bits + depth // 32 * 32), suppress(Imprecise):
-                    if leading > 0 and germ_on(self.f, self.x, at, side, edge, order).sign() > 0:
-                        return Step.of(
-                            "germ", at=name, to=edge, order=order, bits=bits + depth // 32 * 32
-                        )
-                if leading < 0:
-                    self.need(edge)
-            if leading < 0:
-                raise Unproved(
-                    f"it fails next to {self._place(at, side)}, but only too close to name a witness"
-                )
-        raise Unproved(f"the expansion at {self._place(at, side)} does not settle the sign")
-
-    def _leading_terms(
-        self, at: End, side: int, middle: Fraction
-    ) -> Iterator[tuple[int, int, int]]:
-        """Orders and precisions at which the leading term of the germ shows, and its sign."""
+        """Find an order at which the leading term shows, and then how far that term prevails."""
+        where, reason = self._place(at, side), "its terms cancel"
+        note(f"expanding at {where}")
         for order, bits in _GERM_EFFORTS:
             edge = self._edge(at, side, middle, bits // 2)
+            try:
+                with precision(bits):
+                    terms = germ_on(self.f, self.x, at, side, edge, order).terms
+                    leading = enclose(terms[0][1]).sign if terms else 0
+            except Imprecise as error:
+                reason, leading = str(error), 0
+            if leading < 0:
+                for depth in _DEPTHS:
+                    self.need(self._edge(at, side, middle, depth))
+                raise Unproved(f"it fails next to {where}, but no witness could be written down")
+            if leading and (step := self._widest_germ(at, side, middle, order + 3, bits)):
+                return step
+            reason = "its leading term prevails too late" if leading else reason
+        raise Unproved(f"the expansion at {where} shows no sign, as {reason}")
+
+    def _widest_germ(
+        self, at: End, side: int, middle: Fraction, order: int, least_bits: int
+    ) -> Step | None:
+        name = self.goal.text(at) if at is not None else "inf" if side > 0 else "-inf"
+        for depth in _DEPTHS:
+            edge, bits = self._edge(at, side, middle, depth), least_bits + depth // 32 * 32
             with precision(bits), suppress(Imprecise):
-                terms = germ_on(self.f, self.x, at, side, edge, order).terms
-                if terms and (sign := enclose(terms[0][1]).sign):
-                    yield order + 3, bits, sign
+                if germ_on(self.f, self.x, at, side, edge, order).sign() > 0:
+                    return Step.of("germ", at=name, to=edge, order=order, bits=bits)
+        return None
 
     def _cells(self, lower: Fraction, upper: Fraction) -> list[Step]:
         """Halve, widest first, until every cell holds."""
@@ -301,7 +314,7 @@ class _Search:
             return None
         while True:
             self._attempts += 1
-            order = min(bits // 4 + 4, _MAX_ORDER)
+            order = min(bits // self._bits_per_order, _MAX_ORDER)
             try:
                 with precision(bits):
                     z = model_on(self.f, self.x, a, b, order).doubt()

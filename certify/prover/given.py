@@ -2,25 +2,41 @@
 
 from contextlib import suppress
 from fractions import Fraction
+from typing import NoReturn
 
 from certify.checker.marginals.given import Formula
+from certify.checker.numbers.walker import enclose
+from certify.checker.rules.given import as_beta
 from certify.claims.certificate import Step
+from certify.claims.context import MAX_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import Expr
 from certify.claims.forms import S
-from certify.prover.cells import probe
+from certify.prover.cells import Fails, probe
 from certify.prover.choices import approximately
 from certify.prover.cover import Goal, Violated, find_cover
 
 
 def steps_from(start: Fraction, marginal: Formula) -> list[Step]:
     """Steps that prove the condition for all s ≥ start. Raises `Fails` at a witness there."""
+    if found := as_beta(marginal):
+        from certify.prover import beta
+
+        kummer, scale = found
+        try:
+            return [Step.of("beta"), *beta.steps_from(start * scale, kummer)]
+        except Fails as failure:
+            _fail_near(marginal, failure.s / scale, failure.step.bits)
     try:
         return find_cover(marginal.margin, Goal(S, start, None, False, {}))
-    except Violated as found:
-        s, least = found.point, found.bits
-    if not isinstance(s, Fraction):
-        raise Unproved("the condition seems to fail, but no rational witness was found")
-    for bits in (least, 2 * least, 4 * least, 16 * least):
+    except Violated as violated:
+        _fail_near(marginal, violated.point, violated.bits)
+
+
+def _fail_near(marginal: Formula, point: Expr, least: int) -> NoReturn:
+    for bits in (min(least * factor, MAX_BITS - 32) for factor in (1, 2, 4, 16)):
+        with precision(bits):
+            s = point if isinstance(point, Fraction) else enclose(point).lower
         with suppress(Imprecise):
-            probe(marginal, s, min(bits, 8000))
+            probe(marginal, s, bits)
     raise Unproved(f"the condition seems to fail at s = {approximately(s)}, but very narrowly")

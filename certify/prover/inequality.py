@@ -15,8 +15,8 @@ from certify.prover.cover import Goal, Violated, find_cover
 _WITNESS_BITS = (DEFAULT_BITS, 256, 1024, 4096)
 
 
-def without_logarithmic_ends(claim: Inequality) -> Inequality:
-    """Open each end at which a side grows like a logarithm, as log(x) does on x=0..1."""
+def posed(claim: Inequality) -> Problem:
+    """The problem, less each end at which a side grows like a logarithm, as log(x) does at 0."""
     problem, on = Problem(claim), claim.on
     for point in set(problem.gaps) & set(problem.closed):
         growth = []
@@ -29,11 +29,11 @@ def without_logarithmic_ends(claim: Inequality) -> Inequality:
             lower = on.lower and on.lower._replace(open=on.lower.open or point == problem.lower)
             upper = on.upper and on.upper._replace(open=on.upper.open or point == problem.upper)
             on = on._replace(lower=lower, upper=upper)
-    return claim._replace(on=on)
+    return problem if on == claim.on else Problem(claim._replace(on=on))
 
 
-def search(claim: Inequality) -> tuple[str, list[Step]]:
-    problem = Problem(claim)
+def search(problem: Problem) -> tuple[str, list[Step]]:
+    claim = problem.claim
     problem.require_continuous()
     values = {} if claim.k is None else {"k": parse(number_text(claim.k))}
     ends = zip((problem.lower, problem.upper), (claim.on.lower, claim.on.upper), strict=True)

@@ -30,21 +30,21 @@ class Formula(Marginal):
         self.removable = {x * x / 2 if form.variable is U else x for x in removable}
         self._derivatives = [self.G0]
 
-    def G(self, j: int) -> Expr:  # noqa: N802
+    def G(self, j: int) -> Expr:
         while len(self._derivatives) <= j:
             self._derivatives.append(-derivative(self._derivatives[-1], S))
         return self._derivatives[j]
 
     @property
-    def G1(self) -> Expr:  # noqa: N802
+    def G1(self) -> Expr:
         return self.G(1)
 
     @property
-    def G2(self) -> Expr:  # noqa: N802
+    def G2(self) -> Expr:
         return self.G(2)
 
     @property
-    def N(self) -> Expr:  # noqa: N802
+    def N(self) -> Expr:
         return self.margin * self.G0 * self.G0
 
     @cached_property
@@ -71,7 +71,10 @@ class Formula(Marginal):
 
 
 def build(form: Given, k: int) -> Formula:
-    """Prove that the marginal is positive and C² on all of u > 0."""
+    """Prove that the marginal is positive and C² on all of u > 0.
+
+    The conditions under which its formula was simplified must already be verified.
+    """
     g, x = form
     try:
         points = signs.singular_points(g, x, ZERO, None) | signs.zeros(g, x, ZERO, None)
@@ -93,7 +96,7 @@ def _sign_at(g: Expr, x: Symbol, point: Fraction) -> int:
     for bits in (64, 256, 1024, 4096):
         try:
             with precision(bits):
-                if sign := value_at(signs.deciding_part(g), x, point).sign:
+                if sign := value_at(g, x, point).sign:
                     return sign
         except Imprecise:
             continue

@@ -166,6 +166,8 @@ def plainly_positive(f: Expr) -> bool:
         return all(plainly_positive(base) for base, _ in f.factors)
     if not isinstance(f, Call) or f.name not in ("hyp1f1", "hyperu"):
         return False
+    if expr.variables(*f.args[:2]):
+        return False
     (a, b, z), plain = f.args, expr.is_nonnegative
     if f.name == "hyperu":
         return plain(a) or plain(a - b + 1)

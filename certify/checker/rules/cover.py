@@ -14,7 +14,7 @@ from certify.claims.calculus import together
 from certify.claims.certificate import MAX_ORDER, Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Malformed, Unproved, require
-from certify.claims.expr import Expr, Symbol
+from certify.claims.expr import Expr, Node, Product, Symbol
 from certify.claims.meaning import Condition, meaning
 from certify.claims.syntax import Tree, excerpt, parse
 
@@ -50,24 +50,35 @@ def compare(a: Expr, b: Expr) -> int:
     return sign
 
 
+def _steep_factors(term: Expr) -> list[tuple[Expr, Expr]]:
+    """The exponentials and high powers in a product, which are positive."""
+    return [
+        (base, p)
+        for base, p in expr.factors_of(term)[1]
+        if expr.is_positive(base) and expr.variables(base, p)
+        if not isinstance(p, Fraction) or abs(p) >= _STEEP_EXPONENT
+    ]
+
+
+class _Models(Models):
+    """Steep factors go through one exp together, where they can offset each other."""
+
+    def _combine(self, x: Node) -> Model:
+        if isinstance(x, Product) and len(steep := _steep_factors(x)) > 1:
+            return self.powers(steep) * self(x / expr.product(steep))
+        return super()._combine(x)
+
+
 def model_on(f: Expr, x: Symbol, a: Fraction, b: Fraction, order: int) -> Model:
-    """A model of f over a positive function: the steep positive factors of its largest term."""
-
-    def is_steep(base: Expr, p: Expr) -> bool:
-        large = not isinstance(p, Fraction) or abs(p) >= _STEEP_EXPONENT
-        return large and expr.is_positive(base) and x in expr.variables(base, p)
-
+    """A model of f over a positive function: the steep factors of its largest term."""
     terms = expr.terms_of(f)
-    steep = {
-        t: [(base, -p) for base, p in expr.factors_of(t)[1] if is_steep(base, p)] for t, _ in terms
-    }
-    if any(steep.values()):
+    if any(_steep_factors(term) for term, _ in terms):
         centre = Intervals({x: enclose((a + b) / 2)})
         largest = max(terms, key=lambda pair: (centre(pair[0]) * pair[1]).magnitude)[0]
-        if steep[largest]:
-            scale = expr.product(steep[largest])
+        if steep := _steep_factors(largest):
+            scale = expr.product((base, -p) for base, p in steep)
             f = expr.add(*(term * scale * c for term, c in terms))
-    return Models(x, a, b, order)(f)
+    return _Models(x, a, b, order)(f)
 
 
 def cell(f: Expr, x: Symbol, step: Step) -> tuple[Fraction, Fraction]:

@@ -9,16 +9,18 @@ from certify.checker.numbers.germ import Coefficient
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules.cover import End, compare, constant, germ_on, point_of, require_cover
-from certify.claims.calculus import expand
+from certify.claims.calculus import expand, nodes
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved, require
-from certify.claims.expr import ZERO, Expr, Symbol, symbol
+from certify.claims.expr import ZERO, Call, Expr, Symbol, gamma, symbol
 from certify.claims.inequality import Inequality
 from certify.claims.meaning import Condition, meaning
-from certify.claims.syntax import excerpt, number_text, parse, show
+from certify.claims.syntax import Tree, excerpt, names, number_text, parse, show
 
-_SLIVER = Fraction(1, 2**40)
+#: Next to an irrational end, a germ checks the domain on a stretch of about this relative length.
+_SLIVER_BITS = 32
+_END_BITS = 256
 
 
 class Link(NamedTuple):
@@ -44,7 +46,11 @@ class Problem:
         }
         start = -1 if lower is None else compare(lower, ZERO)
         self.x = symbol(on.name, positive=start >= 0)
+        for tree in claim.sides:
+            _require_constant_parameters(tree, on.name)
         self.sides, conditions = self._read(self.x)
+        for side in self.sides:
+            _require_no_hidden_pole(side)
         inside = self._require_defined(conditions)
         x = symbol(on.name) if start == 0 else self.x  # A positive variable has no conditions.
         conditions = self._read(x)[1] if start == 0 else conditions
@@ -69,19 +75,26 @@ class Problem:
             if end is None or isinstance(end, Fraction):
                 inner.append(end)
                 continue
-            step = _SLIVER * side * max(1, abs(enclose(end).lower) / 2**16)
-            inner.append(enclose(end).lower + step / 2)
+            with precision(_END_BITS):
+                near = enclose(end).lower
+            step = side * Fraction(2) ** min(signs.log2(near) - _SLIVER_BITS, -6)
+            inner.append((near // step + 1) * step)
             for c in conditions:
-                sign = germ_on(c.value, self.x, end, side, enclose(end).lower + step, 8).sign()
+                with precision(_END_BITS):
+                    sign = germ_on(c.value, self.x, end, side, near + 2 * step, 8).sign()
                 if sign == 0 or (sign < 0 and c.positive):
                     raise BadInput(f"{c}, but it is not next to {self.place(end)}")
         a, b = inner
         require(a is None or b is None or a < b, "the ends of the interval are far enough apart")
-        return sorted(signs.require_defined(conditions, self.x, a, b))
+        return [*sorted(signs.require_defined(conditions, self.x, a, b))]
+
+    def text(self, point: Expr) -> str:
+        """Exact text for a rational or a closed end; otherwise a few digits."""
+        exact = number_text(point) if isinstance(point, Fraction) else self.closed.get(point)
+        return exact or signs.roughly(enclose(point).lower)
 
     def place(self, point: Expr) -> str:
-        text = number_text(point) if isinstance(point, Fraction) else self.closed.get(point)
-        return f"{self.x.name} = {text or signs.roughly(enclose(point).lower)}"
+        return f"{self.x.name} = {self.text(point)}"
 
     def contains(self, point: Expr) -> bool:
         above = self.lower is None or compare(point, self.lower) > 0
@@ -136,6 +149,22 @@ class Problem:
         return self.contains(point) and self.sign_at(link.margin, point) < link.strict
 
 
+def _require_constant_parameters(tree: Tree, name: str) -> None:
+    if tree.op == "call" and any(name in names(arg) for arg in tree.args[:-1]):
+        raise BadInput(f"in {excerpt(show(tree))}, only the last argument may contain {name}")
+    for arg in tree.args:
+        _require_constant_parameters(arg, name)
+
+
+def _require_no_hidden_pole(f: Expr) -> None:
+    """A parameter such as log(4)/log(2) - 2 is a pole of Γ, though it is not a rational in form."""
+    for node in nodes(f):
+        if isinstance(node, Call) and node.name in ("gamma", "hyp1f1"):
+            value = node.args[node.name == "hyp1f1"]
+            clear = isinstance(value, Fraction) or signs.constant_sign(gamma(value))
+            require(bool(clear), f"{node.name} has no pole at its parameter")
+
+
 def _hold_at(conditions: list[Condition], x: Symbol, point: Expr) -> bool:
     """True only if the conditions hold strictly at the point. Inner ones come first."""
     with suppress(Imprecise, BadInput):
@@ -168,17 +197,20 @@ def verify(claim: Inequality, verdict: str, steps: list[Step]) -> str:
                 require(
                     not problem.fails_at(link, point), f"it is strict at {problem.place(point)}"
                 )
-    places = " and ".join(f"`{problem.place(point)}`" for point in problem.gaps)
-    return f"At {places}, each side stands for its limit." if places else ""
+    places = " or ".join(f"`{problem.text(point)}`" for point in problem.gaps)
+    return (
+        f"Where `{problem.x.name}` is {places}, each side stands for its limit." if places else ""
+    )
 
 
 def _witness(problem: Problem, step: Step) -> str:
     step.keys("at", optional=["link"])
     index = step.integer("link", 1, len(problem.links)) if "link" in step.data else 1
     link, point = problem.links[index - 1], point_of(step, "at")
-    where = f"{problem.x.name} = {show(parse(step.text('at')))}"
+    name, text = problem.x.name, show(parse(step.text("at")))
     with precision(step.bits):
-        require(problem.fails_at(link, point), f"the inequality fails at {excerpt(where)}")
+        require(problem.fails_at(link, point), f"the inequality fails at {name} = {excerpt(text)}")
         equal = problem.sign_at(link.margin, point) == 0
     notes = ", where the two sides are equal" * equal + " (as limits)" * (point in problem.gaps)
-    return f"{'it' if len(problem.links) == 1 else f'link {index}'} fails at `{where}`{notes}"
+    what = "it" if len(problem.links) == 1 else f"link {index}"
+    return f"{what} fails at `{name}` = `{text}`{notes}"
