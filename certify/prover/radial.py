@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import floor
 
 from certify.checker.marginals.radial import Radial
-from certify.checker.marginals.radial_profile import Y
+from certify.checker.marginals.radial_profile import Y, root_above
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.monomial import exact
 from certify.checker.numbers.walker import enclose
@@ -17,7 +17,7 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.claims.expr import Expr
 from certify.isolation import note
 from certify.prover.cells import cover, look_far, probe
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, size
 
 
 def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
@@ -41,7 +41,7 @@ def _likely_witnesses(marginal: Radial) -> Iterator[Fraction]:
     """A few small s, and the first s at which a bounded support makes Q exceed k."""
     yield from (Fraction(marginal.k * n, 4) for n in (1, 3, 5, 8, 12))
     if (edge := marginal.profile.upper) is not None:
-        yield short(edge + 3 * marginal.k, 16)
+        yield Fraction((root_above(edge) + 1) ** 2 + 3 * marginal.k)
 
 
 def _decay(derived: Expr) -> Fraction:
@@ -62,13 +62,13 @@ def _closing_step(marginal: Radial, start: Fraction) -> Step:
     p = marginal.profile
     if p.upper is not None:
         raise Unproved("the support is bounded, so Q is unbounded, but no witness was found")
-    for degree, terms in ((6, 6), (8, 8), (12, 12)):
+    for degree, terms in ((10, 6), (16, 12)):
         if slope(p.g, degree) == 0 or (decay := _decay(slope(p.g, degree))) <= 0:
             break
-        root = 1 - Fraction(1, 2 ** max(2, size(decay) - 1))
+        root = 1 - Fraction(1, 2 ** max(2, size(decay) - 2))
         choices = {"root": root, "degree": degree, "decay": decay, "terms": terms}
         low = max(2, len(str(int(4 * max(start, p.lower)))))
-        for high in (low + 2, low + 4, low + 8, low + 24, low + 100):
+        for high in (low + 2, low + 4, low + 6, low + 10, low + 24, low + 100):
             if verdict := _sign(marginal, high, choices):
                 break
             low = high

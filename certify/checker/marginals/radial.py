@@ -47,7 +47,7 @@ class Radial(Marginal):
         if self.flat:
             return [Model.of([0 if j else enclose(self.profile.g)], 1) for j in range(count)]
         lost = (count - 1) * log2(s1 + 1)
-        row = radial_window.averages(self.profile, s0, s1, count, default_accuracy() - 8 + lost)
+        row = radial_window.averages(self.profile, s0, s1, count, state.bits - 38 + lost)
         row, found = row or self._series.averages(s0, s1, count), []
         with precision(state.bits + lost + 16):
             while row:

@@ -5,113 +5,158 @@ from itertools import accumulate
 from math import ceil, factorial, isqrt
 
 from certify.checker.marginals.radial_profile import Profile, Y, root_above
-from certify.checker.numbers.elementary import exp
+from certify.checker.numbers.elementary import exp, power
 from certify.checker.numbers.interval import Interval, shifted
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.quadrature import Measure
 from certify.checker.numbers.walker import enclose
-from certify.claims import expr
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
-from certify.claims.expr import ONE
+from certify.claims.expr import ONE, ZERO, gamma
 
 #: The means leave out y > _REACH². `Profile.above` accounts for that part.
 _REACH = 1024
-MAX_S = 20_000
+_MAX_INDEX = 800_000
 _GUARD = 16
 
 
 class Series:
     def __init__(self, profile: Profile) -> None:
-        self._profile = profile
-        self._means: dict[int, list[Interval]] = {}
+        self.profile = profile
+        self._blocks: dict[tuple[int, int], list[Interval]] = {}
 
     def mean(self, n: int) -> Interval:
         """c[n]. The means are computed in blocks, since neighbours share their panels."""
-        known, p = self._means.setdefault(state.bits, []), self._profile
-        while len(known) <= n:
-            shape, count = p.nu + len(known), 20 + isqrt(4 * len(known))
+        count, p = 32 if n < 128 else 64, self.profile
+        key = n - n % count, state.bits
+        if key not in self._blocks:
+            shape, block = p.nu + key[0], []
             measure = Measure(p.g, Y, p.lower, p.clip(Fraction(_REACH**2)), shape - 1)
-            scale = enclose(expr.gamma(shape)).inverse()
-            for j, moment in enumerate(measure.laplace(ONE, count, state.bits - 30)):
-                known.append(moment * scale)
+            scale = enclose(gamma(shape)).inverse()
+            for j, moment in enumerate(measure.laplace(ONE, count, state.bits - 34)):
+                block.append(moment * scale)
                 scale /= shape + j
-        return known[n]
+            self._blocks[key] = block
+        return self._blocks[key][n % count]
 
     def averages(self, s0: Fraction, s1: Fraction, count: int) -> list[Model]:
         """Dᵢ on [s0, s1] for i < count."""
-        centre, radius = (s0 + s1) / 2, (s1 - s0) / 2
-        if s1 > MAX_S or radius**2 > 9 + 2 * s0 or self._profile.lower >= _REACH**2:
-            raise Imprecise("the radius is too large, or the cell too wide, for the series")
-        x = radius / centre if radius else radius
+        p = self.profile
+        if (s1 - s0) ** 2 > 36 + 8 * min(s0, p.clip(s0)):
+            raise Imprecise("the cell is too wide for the series")
+        if max(s1, ONE) * p.clip(s1) > _MAX_INDEX**2 or p.lower > _MAX_INDEX:
+            raise Imprecise("the radius is too large for the series of the marginal")
         with precision(state.bits + _GUARD):
-            root, beyond = self._cut(s0, s1, count)
-            rows = self._terms(centre, x, s1 * root**2, count)
-            return [_model(row, centre, x) + beyond for row in rows]
+            if s1:
+                return _Sum(self, s0, s1, count).models()
+            means = [self.mean(i) for i in range(count)]
+            beyond = p.above(_REACH, ZERO, ZERO, count, means[0].magnitude - state.bits)
+            return [Model.of([c + beyond], 1) for c in means]
 
-    def _cut(self, s0: Fraction, s1: Fraction, count: int) -> tuple[int, Interval]:
-        """A root, and an enclosure of the part y ≥ root² of the averages that is negligible."""
-        p, n = self._profile, int(s1)
-        if p.upper is not None and p.upper <= s1 + 100:
-            return root_above(p.upper), Interval(0, 0)
-        floor = self.mean(n).magnitude - state.bits + 24
-        root = root_above(max(s1 + p.nu + count, p.lower)) + root_above(state.bits * 2 // 3)
-        while True:
-            root = min(root, _REACH)
-            beyond = p.above(root, s0, s1, count, floor)
-            if root == _REACH or not beyond.hi or beyond.magnitude < floor + 8:
-                return root, beyond
-            root += root // 4
 
-    def _terms(
-        self, centre: Fraction, x: Fraction, product: Fraction, count: int
-    ) -> list[list[Interval]]:
-        """Poisson(n; centre)·c[n+i], with a last term that stands for all the later ones.
+class _Sum:
+    """The terms that matter on one cell, where s = centre·(1 + xz) and -1 ≤ z ≤ 1."""
 
-        On y ≤ root² each term is at most product/((n+1)·(ν+n)) times the one before.
-        """
-        weights, s, largest = [exp(-centre)], Interval.of(centre), None
-        while True:
-            n = len(weights) - 1
-            spend(8 * count)
-            term = weights[n] * self.mean(n)
-            if n % 4 == 0 and centre:
-                size = term.magnitude + _stretch(n, centre, x)
-                largest = term.magnitude if largest is None else max(largest, term.magnitude)
-                if size < largest - state.bits + 16 and (n + 1) * (self._profile.nu + n) > product:
-                    break
-            weights.append(weights[n] * s / (n + 1))
-            if not centre:
+    def __init__(self, series: Series, s0: Fraction, s1: Fraction, count: int) -> None:
+        self.mean, self.p = series.mean, series.profile
+        self.s0, self.s1, self.count = s0, s1, count
+        self.centre, self.x = (s0 + s1) / 2, (s1 - s0) / (s1 + s0)
+        self.whole = int(self.centre)
+        self.start = n = isqrt(int(self.centre * self.p.clip(self.centre)))
+        with precision(state.bits + 32 + self.whole.bit_length()):
+            weight = exp(-self.centre) * power(self.centre, n) / enclose(gamma(n + ONE))
+        #: Poisson(n; centre), and the magnitude of the largest term so far.
+        self.weights, self.largest = {n: weight}, (weight * self.mean(n)).magnitude
+
+    def stretch(self, n: int) -> int:
+        """Poisson(n; s)/Poisson(n; centre) ≤ e^(x·|n - centre|) ≤ 2^this."""
+        return -(-3 * self.x.numerator * (abs(n - self.whole) + 1) // (2 * self.x.denominator))
+
+    def walk(self, n: int, side: int, steps: int) -> int:
+        """Add at least `steps` weights on one side of n, and go on until a term is negligible."""
+        s = Interval.of(self.centre) ** side
+        while n + side >= 0:
+            spend(12 * self.count)
+            weight = self.weights[n] * s
+            n, steps = n + side, steps - 1
+            self.weights[n] = weight / n if side > 0 else weight * (n + 1)
+            size = self.weights[n].magnitude + self.mean(n).magnitude
+            self.largest = max(self.largest, size)
+            if steps <= 0 and size + self.stretch(n) < self.floor - 8:
                 break
-        rest = Interval.hull(0, 1 / (1 - product / ((n + 1) * (self._profile.nu + n))))
-        weights[-1] *= rest if centre else 1
-        return [[w * self.mean(n + i) for n, w in enumerate(weights)] for i in range(count)]
+        return n
+
+    @property
+    def floor(self) -> int:
+        """Errors below 2^this are negligible."""
+        return self.largest - state.bits + 32
+
+    def last(self) -> tuple[int, Interval]:
+        """The last index n, and the part y ≥ root² of the averages.
+
+        On y ≤ root², each later term is at most n/(n+1) times the one before.
+        """
+        n, steps, p = self.start, 4, self.p
+        while True:
+            n, steps = self.walk(n, 1, steps), 2 * steps + isqrt(n)
+            top = n * (p.nu + n) / self.s1
+            if p.upper is not None and p.upper <= min(top, _REACH**2):
+                return n, Interval(0, 0)
+            root = min(_REACH, isqrt(int(top)))
+            if root > root_above(self.s1):
+                part = p.above(root, self.s0, self.s1, self.count, self.floor)
+                if root == _REACH or not part.hi or part.magnitude < self.floor + 8:
+                    return n, part
+            elif root == _REACH:
+                raise Imprecise("the radius is too large for the series of the marginal")
+
+    def first(self) -> tuple[int, Interval]:
+        """The first index n, and the part y ≤ root² of the averages.
+
+        On y ≥ root², each earlier term is at most n/(n+1) times the one after.
+        """
+        n, steps, p = self.start, 4 if self.start > 200 else self.start, self.p
+        while n := self.walk(n, -1, steps):
+            root = root_above((n + 1) * (p.nu + self.count + n) / self.s0)
+            if root**2 <= self.s0:
+                part = p.below(Fraction(root**2), self.s0, self.floor)
+                if not part.hi or part.magnitude < self.floor + 8:
+                    return n, part
+            steps = 2 * steps + isqrt(n)
+        return 0, Interval(0, 0)
+
+    def models(self) -> list[Model]:
+        (last, above), (first, below) = self.last(), self.first()
+        for n in (first, last):  # Such a term stands for itself and all those beyond it.
+            self.weights[n] *= Interval(0, n + 1) if n else 1
+        indices = range(first, last + 1)
+        spread = ceil(self.x * len(indices))
+        order = 5 * spread + state.bits // 3 if spread else 1
+        rows = [[self.weights[n] * self.mean(n + i) for n in indices] for i in range(self.count)]
+        stretches, bits = [self.stretch(n) for n in indices], state.bits
+        with precision(bits + 5 * spread):
+            line = Model.of([0, self.x], order)
+            slope = line * -self.centre
+            factor = ((line + 1).log() * first + slope if first else slope).exp()
+            parts = (_midpoints(row, stretches, bits) for row in rows)
+            return [
+                _shifted(mids, e, self.x, order) * factor + (error + above + below)
+                for mids, e, error in parts
+            ]
 
 
-def _stretch(n: int, centre: Fraction, x: Fraction) -> int:
-    """Poisson(n; s) ≤ 2^this·Poisson(n; centre) on the cell, as the ratio is ≤ e^(x·|n - centre|)."""
-    return -(-3 * x.numerator * (abs(n - int(centre)) + 1) // (2 * x.denominator))
-
-
-def _model(terms: list[Interval], centre: Fraction, x: Fraction) -> Model:
-    """Σ terms[n]·(1 + xz)^n·e^(-centre·xz), with the small terms and all radii as the error."""
-    spend(6 * len(terms))
-    stretches = [_stretch(n, centre, x) for n in range(len(terms))]
-    least = max(t.magnitude for t in terms if t.hi) - state.bits
-    large = [n for n, t in enumerate(terms) if t.hi and t.magnitude + stretches[n] > least]
-    first = large[0] if 4 * x < 1 else 0
-    e = least - max(stretches[first:])
-    error, mids = first << (least - e), []
-    for t, stretch in zip(terms[first:], stretches[first:], strict=True):
+def _midpoints(
+    terms: list[Interval], stretches: list[int], bits: int
+) -> tuple[list[int], int, Interval]:
+    """The terms as integers times 2^e, and the sum of their errors, each times 2^stretch."""
+    spend(3 * len(terms))
+    e = max(t.magnitude for t in terms) - bits - max(stretches)
+    error, mids = 0, []
+    for t, stretch in zip(terms, stretches, strict=True):
         lo, hi = shifted(t.lo, t.e - e), -shifted(-t.hi, t.e - e)
         mids.append((lo + hi) >> 1)
         error += (hi - mids[-1]) << stretch
-    spread = ceil(x * len(mids))
-    order = 5 * spread + state.bits // 3 if x else 1
-    with precision(state.bits + 5 * spread):
-        line = Model.of([0, x], order)
-        exponent = (line + 1).log() * first - line * centre if first else line * -centre
-        return _shifted(mids, e, x, order) * exponent.exp() + Interval(-error, error, e)
+    return mids, e, Interval(-error, error, e)
 
 
 def _shifted(c: list[int], e: int, x: Fraction, order: int) -> Model:
