@@ -1,0 +1,1 @@
+"""The functions that the constructions define, as solutions of differential equations."""

@@ -1,0 +1,130 @@
+"""Claims about a constructed m. docs/constructions.md has the steps and their proofs."""
+
+from fractions import Fraction
+
+from certify.checker.constructed.base import Root
+from certify.checker.constructed.mixture import Mixture
+from certify.checker.constructed.spherical import Spherical
+from certify.checker.numbers import analytic, signs
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.walker import enclose, value_at
+from certify.checker.rules import is_marginal, positivity
+from certify.claims.calculus import together
+from certify.claims.certificate import Step
+from certify.claims.construction import Construction
+from certify.claims.context import precision
+from certify.claims.errors import Unproved, require
+from certify.claims.expr import ZERO, Expr, is_integer
+from certify.claims.forms import S, U
+from certify.claims.syntax import excerpt, number_text
+
+
+def root_of(claim: Construction) -> Spherical | Mixture:
+    return Spherical(claim) if claim.form == "spherical" else Mixture(claim)
+
+
+def verify(claim: Construction, verdict: str, steps: list[Step]) -> str:
+    return replay_on(root_of(claim), claim.asked, verdict, steps)
+
+
+def replay_on(root: Spherical | Mixture, asked: str, verdict: str, steps: list[Step]) -> str:
+    require(bool(steps), "the proof has a step")
+    first = steps[0]
+    if (asked, verdict) == ("stein", "proved"):
+        require(first.rule == "sign", "the proof starts with a sign step")
+        with precision(first.bits):
+            sign(root, first)
+        if isinstance(root, Spherical):
+            positivity.require_positive(root, steps[1:])
+        else:
+            require(len(steps) == 1 and root.c1 * root.c2 >= 0, "c₁c₂ ≥ 0, with no further step")
+        return ""
+    if isinstance(root, Spherical) and first.rule in positivity.REFUTING:
+        require(verdict == "refuted", "a zero of m refutes the claim")
+        return positivity.require_zero(root, steps)
+    require(len(steps) == 1, "the proof is one step")
+    if asked == "is-marginal" and (formula := root.elementary_marginal()) is not None:
+        return is_marginal.apply(formula, root.k, verdict, first)
+    rule = _REFUTATIONS.get((asked, first.rule))
+    if rule is None or verdict != "refuted":
+        raise Unproved(f"the step {excerpt(first.rule)} does not show this claim to be {verdict}")
+    with precision(first.bits):
+        return rule(root, first)
+
+
+def margin(root: Root) -> Expr:
+    """A function that is nonnegative just where Δ√m ≤ 0. For a mixture it needs c₁c₂ ≥ 0."""
+    if isinstance(root, Mixture):
+        return together(root.k - root.q) if root.c1 else ZERO
+    return -root.phi
+
+
+def sign(root: Root, step: Step) -> None:
+    step.keys()
+    signs.require_nonnegative(margin(root), root.x, ZERO, None)
+
+
+def _witness(root: Root, step: Step) -> str:
+    step.keys("at")
+    point, mixture = step.number("at"), isinstance(root, Mixture)
+    require(not mixture or root.c1 * root.c2 >= 0, "c₁c₂ ≥ 0")
+    require(point > 0 and value_at(margin(root), root.x, point).negative, "φ is too large there")
+    return f"φ > {'k/s' if mixture else 0} at {root.x.name} = {number_text(point)}"
+
+
+def _opposite(root: Root, step: Step) -> str:
+    step.keys()
+    require(isinstance(root, Mixture) and root.c1 * root.c2 < 0, "c₁c₂ < 0 in the mixture form")
+    return "as c₁ and c₂ have opposite signs, m has a zero or increases with Δ√m > 0 somewhere"
+
+
+def _singular(root: Root, step: Step) -> str:
+    """m cannot be analytic at a point s ≤ 0, or positive at 0."""
+    step.keys("at", "order")
+    point, order = step.number("at"), step.integer("order", 2, is_marginal.MAX_TERMS)
+    if isinstance(root, Spherical):
+        require(point == 0, "the point is 0 in the spherical form")
+        if root.c1 or signs.constant_sign(root.nu_squared - root.h**2):
+            return "m has no finite positive limit at 0"
+        analytic.require_no_series(analytic.germ_at(root.potential, U, ZERO, order), Fraction(2))
+        return "m is not a smooth function of ‖x‖² at 0"
+    phi, s = analytic.continued(root.phi, S, point)
+    germ = analytic.germ_at((s - point) * phi, s, point, order)
+    large, residue, _ = germ.split()
+    if not (large.sign() or _is_foreign(residue, point)):
+        analytic.require_no_series(germ)
+    return f"a marginal is an entire function of s, and m is singular at s = {number_text(point)}"
+
+
+def _is_foreign(residue: Expr | Interval, point: Fraction) -> bool:
+    """Whether no marginal gives φ that residue: an integer ≤ 1, and at 0 an even one."""
+    if not isinstance(residue, Fraction):
+        bounds = enclose(residue)
+        return bounds.lower > 1 or bounds.upper // 1 < bounds.lower
+    return residue > 1 or not is_integer(residue if point else residue / 2)
+
+
+def _algebraic(root: Root, step: Step) -> str:
+    step.keys("order")
+    order = step.integer("order", 2, is_marginal.MAX_TERMS)
+    require(analytic.is_algebraic(root.phi), "φ is algebraic")
+    if isinstance(root, Spherical):
+        limit = enclose(signs.limit(root.potential, U, None, 1))
+        require((limit - root.k**2 / 4).negative, "m grows more slowly than ‖x‖²")
+    else:
+        signs.limit(S * root.phi, S, None, 1)
+    require(analytic.germ_at(root.phi, root.x, None, order).sign() != 0, "φ is not zero")
+    return "a marginal is an entire function of ‖x‖², and by Liouville's theorem m is not"
+
+
+def _moments(root: Root, step: Step) -> str:
+    return is_marginal.moments(root.coefficients, root.k, step)
+
+
+_REFUTATIONS = {
+    ("stein", "witness"): _witness,
+    ("stein", "opposite"): _opposite,
+    ("is-marginal", "singular"): _singular,
+    ("is-marginal", "algebraic"): _algebraic,
+    ("is-marginal", "moments"): _moments,
+}

@@ -1,0 +1,164 @@
+"""Whether some prior has a given marginal m(x) = G(s). docs/constructions.md has the proofs.
+
+If one has, H = e^s·G is entire, and its Taylor coefficients are μₙ/(n!·(k/2)ₙ), where the μₙ are
+the moments of a measure on [0, ∞). Each refutation contradicts a part of that.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+
+from certify.checker.marginals import marginal_of
+from certify.checker.marginals.validity import require_valid
+from certify.checker.numbers import analytic, elementary
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.walker import enclose, value_at
+from certify.checker.rules.exhibit import require_prior
+from certify.claims.calculus import derivative, substitute
+from certify.claims.certificate import Step, exact_number
+from certify.claims.context import precision, spend, state
+from certify.claims.errors import BadInput, Imprecise, Malformed, require
+from certify.claims.expr import HALF, ONE, E, Expr, factors_of, power, product, variables
+from certify.claims.forms import Given, Member, S, U
+from certify.claims.syntax import excerpt, number_text
+
+MAX_TERMS = 200
+#: Encloses that many Taylor coefficients of H at 0, on the assumption that G is a marginal.
+Coefficients = Callable[[int], list[Interval]]
+
+
+def verify(prior: Member, verdict: str, steps: list[Step]) -> str:
+    require(len(steps) == 1, "the proof is one step")
+    if isinstance(prior.form, Given):
+        return apply(given_marginal(prior, prior.form), prior.k, verdict, steps[0])
+    require((verdict, steps[0].rule) == ("proved", "prior"), "the one step is `prior`")
+    steps[0].keys()
+    marginal_of(prior)
+    return "the stated prior has a finite marginal"
+
+
+def given_marginal(prior: Member, form: Given) -> Expr:
+    """G as a formula in s, once it is shown to be defined."""
+    require_valid(prior)
+    g = in_s(form.marginal)
+    with suppress(Imprecise):
+        if value_at(g, S, ONE).negative:
+            raise BadInput("the marginal is negative at s = 1")
+    return g
+
+
+def in_s(f: Expr) -> Expr:
+    return substitute(f, {U: power(2 * S, HALF)})
+
+
+def apply(g: Expr, k: Expr, verdict: str, step: Step) -> str:
+    """Replay one step about the formula g, and say what it found."""
+    if step.rule not in _RULES:
+        raise Malformed(f"{excerpt(step.rule)} is not a rule about being a marginal")
+    shows, rule = _RULES[step.rule]
+    require(verdict == shows, f"the step {step.rule} shows the claim to be {verdict}")
+    with precision(step.bits):
+        return rule(g, k, step)
+
+
+def _structure(g: Expr, k: Expr, step: Step) -> str:
+    step.keys()
+    require_prior(g, k)
+    return "its formula is built from transforms of positive measures"
+
+
+def _singular(g: Expr, k: Expr, step: Step) -> str:
+    step.keys("at", "order")
+    point, order = step.number("at"), step.integer("order", 2, MAX_TERMS)
+    analytic.require_no_series(analytic.germ_at(*analytic.continued(g, S, point), point, order))
+    return f"a marginal is an entire function of s, and m is singular at s = {number_text(point)}"
+
+
+def _algebraic(g: Expr, k: Expr, step: Step) -> str:
+    step.keys("order")
+    factors = factors_of(g)[1]
+    core = product((b, p) for b, p in factors if b is not E or variables(derivative(p, S)))
+    require(analytic.is_algebraic(core), "m is an algebraic function times an exponential")
+    far = analytic.germ_at(core, S, None, step.integer("order", 2, MAX_TERMS))
+    analytic.require_no_series(far, -ONE)
+    return "a marginal is an entire function of s, and m has a pole or a branch point"
+
+
+def _growth(g: Expr, k: Expr, step: Step) -> str:
+    step.keys("at")
+    point = step.number("at")
+    require(point < 0, "the point is negative")
+    far = value_at(*analytic.continued(g, S, 2 * point), point) * elementary.exp(point)
+    require((abs(far) - value_at(g, S, ONE) * elementary.exp(1)).positive, "|H| > H(1) there")
+    return f"continued to s = {number_text(point)}, m is larger than any marginal can be"
+
+
+def differences(g: Expr, start: Fraction, gap: Fraction, count: int) -> list[Interval]:
+    """The forward differences of H of orders below `count`."""
+    spend(count * count)
+    points = [start + i * gap for i in range(count)]
+    row, found = [value_at(g, S, s) * elementary.exp(s) for s in points], []
+    while row:
+        found.append(row[0])
+        row = [b - a for a, b in pairwise(row)]
+    return found
+
+
+def _difference(g: Expr, k: Expr, step: Step) -> str:
+    step.keys("at", "gap", "order")
+    start, gap, n = step.number("at"), step.number("gap"), step.integer("order", 0, MAX_TERMS)
+    require(start > 0 and gap > 0, "the points are positive and increasing")
+    require(differences(g, start, gap, n + 1)[n].negative, "the difference is negative")
+    span = f"between s = {number_text(start)} and s = {number_text(start + n * gap)}"
+    if n < 2:
+        return f"m falls faster than e^(-s) somewhere {span}" if n else f"m < 0 at s = {start}"
+    return f"the derivative of order {n} of e^s·m is negative somewhere {span}"
+
+
+def coefficients(g: Expr, count: int) -> list[Interval]:
+    """The `Coefficients` of a formula, from divided differences just to the right of 0."""
+    gap = Fraction(1, 2 ** max(16, state.bits // (count + 4)))
+    excess = Interval.hull(0, value_at(g, S, ONE) * elementary.exp(1) * (gap * count * count))
+    found, scale = [], Interval(1, 1)
+    for n, difference in enumerate(differences(g, gap, gap, count), 1):
+        found.append(difference * scale - excess)
+        scale /= n * gap
+    return found
+
+
+def moment_sequence(h: list[Interval], k: Expr) -> list[Interval]:
+    """The μₙ, from the Taylor coefficients of H."""
+    found, scale = [], Interval(1, 1)
+    for n, c in enumerate(h):
+        found.append(c * scale)
+        scale *= enclose(k / 2 + n) * (n + 1)
+    return found
+
+
+def moments(taylor: Coefficients, k: Expr, step: Step) -> str:
+    """Show that y^shift·p(y)² would have a negative integral."""
+    step.keys("shift", "polynomial")
+    shift, texts = step.integer("shift", 0, MAX_TERMS), step.data["polynomial"]
+    if not isinstance(texts, list) or not 0 < 2 * len(texts) <= MAX_TERMS:
+        raise Malformed(f"'polynomial' must be a list of 1 to {MAX_TERMS // 2} numbers")
+    p = [Interval.of(exact_number(text, "a coefficient of 'polynomial'")) for text in texts]
+    mu = moment_sequence(taylor(shift + 2 * len(p) - 1), k)[shift:]
+    spend(4 * len(p) ** 2)
+    terms = (a * b * mu[i + j] for i, a in enumerate(p) for j, b in enumerate(p))
+    require(sum(terms, Interval(0, 0)).negative, "the quadratic form in the moments is negative")
+    if len(p) == 1:
+        return f"the integral of ‖θ‖^{2 * shift}·exp(-‖θ‖²/2) under the prior would be negative"
+    return (
+        f"a Hankel matrix of order {len(p)} of the prior's moments would have a negative eigenvalue"
+    )
+
+
+_RULES: dict[str, tuple[str, Callable[[Expr, Expr, Step], str]]] = {
+    "structure": ("proved", _structure),
+    "singular": ("refuted", _singular),
+    "algebraic": ("refuted", _algebraic),
+    "growth": ("refuted", _growth),
+    "difference": ("refuted", _difference),
+    "moments": ("refuted", lambda g, k, step: moments(lambda n: coefficients(g, n), k, step)),
+}
