@@ -80,7 +80,8 @@ class Audit(NamedTuple):
 def certificate_paths(folder: FilePath, tally: Tally | None = None) -> Iterator[str]:
     """Every *.json under the folder, in order, and every folder that cannot be listed.
 
-    Hidden files and folders are passed over. Links are followed, but no folder is read twice.
+    Hidden files and folders are passed over, as is the manifest of an unpacked bundle. Links are
+    followed, but no folder is read twice.
     """
     pending, seen = [os.fspath(folder)], set()
     while pending:
@@ -96,6 +97,7 @@ def certificate_paths(folder: FilePath, tally: Tally | None = None) -> Iterator[
         below = []
         for name in names:
             path, hidden = os.path.join(here, name), name.startswith(".")
+            hidden |= name == "manifest.json" and "verify.py" in names
             if not hidden and os.path.isdir(path):
                 below.append(path)
             elif not hidden and name.lower().endswith(".json"):

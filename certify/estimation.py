@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from io import StringIO
 from math import hypot, isfinite
-from numbers import Real
 from typing import Any, NamedTuple
 
 from certify.api import prior_claim
@@ -90,6 +89,12 @@ class Estimate(NamedTuple):
         }
 
 
+def _number(x: Any) -> float:
+    if isinstance(x, str):
+        raise TypeError("they hold text")
+    return float(x)
+
+
 def _read(data: FilePath | Iterable[Any]) -> tuple[NumberTable, Rows]:
     try:
         if isinstance(data, str | os.PathLike):
@@ -98,7 +103,7 @@ def _read(data: FilePath | Iterable[Any]) -> tuple[NumberTable, Rows]:
                 return table, [list(map(float, row)) for row in table.texts]
             except ValueError:  # There is a fraction, such as 1/3.
                 return table, [list(map(float, row)) for row in table.rows]
-        rows: Rows = [[float(x)] if isinstance(x, Real) else [*map(float, x[:])] for x in data]
+        rows: Rows = [[*map(_number, x if isinstance(x, Iterable) else [x])] for x in data]
     except (TypeError, ValueError, OverflowError) as error:
         raise BadInput(f"the data must be numbers, or rows of numbers: {error}") from None
     if len(set(map(len, rows))) != 1 or not rows[0]:

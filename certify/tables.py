@@ -14,6 +14,7 @@ from typing import NamedTuple
 from certify.claims.certificate import FilePath
 from certify.claims.errors import BadInput
 from certify.claims.syntax import excerpt
+from certify.numerals import EXPONENT, PLAIN, made_plain, numeric
 
 #: The header, and the lines that show the separator, must be among the first so many.
 HEAD_LINES = 100
@@ -94,7 +95,7 @@ def spreadsheet_safe(text: str) -> str:
     >>> spreadsheet_safe("=1+1"), spreadsheet_safe("-1.5"), spreadsheet_safe("harmonic")
     ("'=1+1", '-1.5', 'harmonic')
     """
-    risky = re.match(r"\s*[-=+@]|[\t\r]", text) and not _PLAIN.fullmatch(text)
+    risky = re.match(r"\s*[-=+@]|[\t\r]", text) and not PLAIN.fullmatch(text)
     return "'" + text if risky else text
 
 
@@ -139,8 +140,7 @@ def _claim_row(line: int, cells: list[str], names: list[str], separator: str) ->
 
     at, joined = names.index("prior"), list(cells)
     while at + 1 < len(joined) and continues(joined[at], joined[at + 1]):
-        gap = "," if joined[at + 1][:1].isdigit() and joined[at][-1:].isdigit() else ", "
-        joined[at : at + 2] = [joined[at] + gap + joined[at + 1]]
+        joined[at : at + 2] = [", ".join(joined[at : at + 2])]
     if at < len(joined) and not continues(joined[at], ""):
         cells = joined
     found = dict(zip(names, cells, strict=False))
@@ -162,27 +162,7 @@ def _claim_row(line: int, cells: list[str], names: list[str], separator: str) ->
 
 # Tables of numbers.
 
-_EXPONENT = r"(?:[eE][-+]?[0-9]{1,3})?"
-_PLAIN = re.compile(
-    rf"[-+]?(?:(?:[0-9]{{1,400}}(?:\.[0-9]{{0,400}})?|\.[0-9]{{1,400}}){_EXPONENT}"
-    r"|[0-9]{1,400}/[1-9][0-9]{0,400})"
-)
-_GROUPED = r"[-+]?(?:[1-9][0-9]{{0,2}}(?:[{0}' \u00a0\u202f][0-9]{{3}})+|[0-9]*)(?:[{1}][0-9]+)?"
-#: For each decimal mark: how a number is then written, and what makes it plain.
-_STYLES = [
-    (
-        re.compile(_GROUPED.format(group, mark) + _EXPONENT),
-        str.maketrans(mark, ".", group + "' \u00a0\u202f"),
-    )
-    for group, mark in (",.", ".,")
-]
-_MISSING = r"n/?a|[-+]?nan|null|none|[-+]?inf(inity)?|#.*[!?]|#n/a|[-.?]"
-_NUMERIC = re.compile(
-    rf"(?!\d+\.\d+\.\d{{4}}$)[-+−(<>$€£ ]*[.,]?\d[\d.,．'/\s]*(e[-+−]?\d*)?[-%$€£) ]*|{_MISSING}",
-    re.I,
-)
-_DATE = re.compile(r"\d+/\d+/\d+")
-_LABEL_NAMES = r"(.* )?(id|name|label)|i|index|row|no|obs|unit|group|year|date|unnamed 0"
+_LABEL_NAMES = r"(.* )?(id|name|label)|i|index|row|no|unit|group|year|date|unnamed 0"
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
@@ -205,35 +185,30 @@ class NumberTable(NamedTuple):
         return [[Fraction(text) for text in row] for row in self.texts]
 
 
-def _numeric(cell: str) -> bool:
-    """Whether the cell was meant for a number, even if it cannot be read as one."""
-    return bool(_NUMERIC.fullmatch(cell)) and not _DATE.fullmatch(cell)
-
-
 def _separator(path: FilePath, head: list[str]) -> str:
     """The first separator that splits a number off most of the lines that hold digits."""
     body = [text for text in head if re.search(r"\d", text) and not _COMMENT.match(text)]
-    whole = sum(_numeric(text.strip(' "\r\n')) and "," not in text for text in body)
+    whole = sum(numeric(text.strip(' "\r\n')) and "," not in text for text in body)
     counts = {}
     for separator in _SEPARATORS + " ":
         rows = (_split(text.strip(" \r\n"), separator) for text in body)
-        counts[separator] = sum(len(row) > 1 and any(map(_numeric, row)) for row in rows)
+        counts[separator] = sum(len(row) > 1 and any(map(numeric, row)) for row in rows)
     if any(re.search(r"^[^,]*\d,\d+ +[-+]?\d+,\d", text) for text in body):
         counts[","] = 0
     most = max(counts.values())
     separator = next((s for s, count in counts.items() if 2 * count > most), "\t")
     if separator == "," and _has_decimal_commas(path, head):
         return "\t"
-    return "\t" if separator == "," and whole > counts[","] else separator
+    return "\t" if separator in ", " and whole > counts[separator] else separator
 
 
 def _has_decimal_commas(path: FilePath, head: list[str]) -> bool:
     """Whether lines such as 1,5 are one column and not two."""
     lines = [(n, text.strip()) for n, text in enumerate(head, 1) if text.strip(" ,\r\n")]
-    data = [(n, text) for n, text in lines if any(map(_numeric, _split(text, ",")))]
+    data = [(n, text) for n, text in lines if any(map(numeric, _split(text, ",")))]
     above = [text for n, text in lines if data and n < data[0][0]]
     named = above and len(_split(above[-1], ",")) == 2
-    if named or not all(re.fullmatch(rf"[-+−]?\d+(,\d+)?{_EXPONENT}", t) for _, t in data):
+    if named or not all(re.fullmatch(rf"[-+−]?\d+(,\d+)?{EXPONENT}", t) for _, t in data):
         return False
     if any(re.search(r"^[^,]*$|,0\d|^[-−]0,", text) for _, text in data):
         return True
@@ -243,15 +218,34 @@ def _has_decimal_commas(path: FilePath, head: list[str]) -> bool:
     )
 
 
+def _names_by_number(row: list[str], below: list[str]) -> bool:
+    """Whether the row is a header such as "name,2019,2020", or one that pandas numbered."""
+    if len(row) < 2 or not all(map(str.isdigit, row[1:])):
+        return False
+    counted = row[1:] == [str(i) for i in range(len(row) - 1)]
+    named = len(row[0]) > 1 and re.fullmatch(_LABEL_NAMES, _key(row[0]))
+    return bool(named or (counted and below[0] and not row[0]))
+
+
+def _is_label(name: str, column: Sequence[str], leads: bool) -> bool:
+    """Whether a column holds labels. It `leads` if it is first, below a header, and not alone."""
+    if leads and not name:
+        return True
+    if leads and len(name) > 2 and len(column) >= 5 and column[0] in ("0", "1"):
+        rising = enumerate(column, int(column[0]))
+        if all(cell == str(i) for i, cell in rising):
+            return True
+    if any(numeric(cell) and re.search(r"\d", cell) for cell in column):
+        return False
+    return not all(map(numeric, filter(None, column)))
+
+
 def _header(records: list[Record]) -> tuple[list[str], list[Record]]:
     """Split the rows into the header, which is the last line above the numbers, and the data."""
-    start = next((i for i, (_, cells) in enumerate(records) if any(map(_numeric, cells))), None)
+    start = next((i for i, (_, cells) in enumerate(records) if any(map(numeric, cells))), None)
     if start is None:
         return [], []
-    first, more = records[start][1], len(records) > start + 1
-    unnamed = not first[0] and more and records[start + 1][1][0]
-    if more and (re.fullmatch(_LABEL_NAMES, _key(first[0])) or (unnamed and first[1] == "0")):
-        return first, records[start + 1 :]  # Names such as 2019, or 0, 1, 2 as pandas gives them.
+    first = records[start][1]
     filled = sum(map(bool, first))
 
     def could_head(row: list[str]) -> bool:
@@ -259,6 +253,8 @@ def _header(records: list[Record]) -> tuple[list[str], list[Record]]:
 
     # Only titles are passed over. A damaged row of data stays data, and is reported as such.
     heads = [i for i in range(start) if could_head(records[i][1]) and any(records[i][1][1:])]
+    if not heads and len(records) > start + 1 and _names_by_number(first, records[start + 1][1]):
+        return first, records[start + 1 :]
     at = heads[0] if heads and filled > 1 else start - 1
     if len(heads) > 1 and records[heads[0] + 1][0] > records[heads[0]][0] + 1:
         at = heads[1]
@@ -268,35 +264,6 @@ def _header(records: list[Record]) -> tuple[list[str], list[Record]]:
     if not (above and (heads or filled == 1)) or any(above[len(first) :]):
         return [], records[start:]
     return [""] * (len(first) - len(above) == 1 and bool(first[-1])) + above, records[at + 1 :]
-
-
-def _plain(path: FilePath, columns: list[Sequence[str]], lines: list[int]) -> list[Sequence[str]]:
-    """The same numbers with decimal points and no grouping. One style must fit the whole file."""
-    if all(all(map(_PLAIN.fullmatch, column)) for column in columns):
-        return columns
-    columns = [[cell.replace("−", "-") for cell in column] for column in columns]
-    styles, witness = _STYLES, ""
-    for line, row in zip(lines, zip(*columns, strict=True), strict=True):
-        for cell in row:
-            if "." not in cell and _PLAIN.fullmatch(cell):
-                continue
-            fits = [
-                style
-                for style in _STYLES
-                if (style[0].fullmatch(cell) or (style is _STYLES[0] and _PLAIN.fullmatch(cell)))
-                and _PLAIN.fullmatch(cell.translate(style[1]))
-            ]
-            where = f"{path}, line {line}: {excerpt(cell)}"
-            if not fits:
-                raise BadInput(
-                    f"{where} is not a number" if cell else f"{path}, line {line}: a cell is empty"
-                )
-            if not (styles := [style for style in styles if style in fits]):
-                raise BadInput(f"{where} has a decimal mark other than that of the numbers above")
-            witness = witness or (where if "," in cell else "")
-    if len(styles) > 1 and witness:
-        raise BadInput(f"{witness} may have a decimal comma or a thousands mark; remove the comma")
-    return [[cell.translate(styles[0][1]) for cell in column] for column in columns]
 
 
 def read_numbers(path: FilePath) -> NumberTable:
@@ -315,17 +282,22 @@ def read_numbers(path: FilePath) -> NumberTable:
     columns = zip(*(cells + [""] * (width - len(cells)) for _, cells in records), strict=True)
     numbers: list[tuple[str, Sequence[str]]] = []
     labels: list[tuple[str, Sequence[str]]] = []
-    for name, column in zip(header, columns, strict=False):
-        unnamed = not name and any(header) and not numbers and not labels and width > 1
-        labelled = unnamed or (width > 1 and re.fullmatch(_LABEL_NAMES, _key(name)))
+    for i, (name, column) in enumerate(zip(header, columns, strict=False)):
+        named = width > 1 and re.fullmatch(_LABEL_NAMES, _key(name))
+        leads = i == 0 and any(header[1:]) and any(map(numeric, records[0][1][1:]))
         if any(column):
-            is_numbers = not labelled and any(map(_numeric, column))
-            (numbers if is_numbers else labels).append((name, column))
+            (labels if named or _is_label(name, column, leads) else numbers).append((name, column))
     if not numbers:
         raise BadInput(f"{path} holds no column of numbers")
     if len(lines) > 1 and any(_key(column[-1]) in _SUMMARIES for _, column in labels):
         raise BadInput(f"{path}, line {lines[-1]}: this row is a summary and not data; remove it")
-    texts = _plain(path, [column for _, column in numbers], lines)
+    counted = width > 2 and records[0][1] == [str(i) for i in range(width)] and not any(header)
+    if counted and len(records) > 1 and any("." in cell for cell in records[1][1]):
+        raise BadInput(
+            f"{path}, line {lines[0]}: 0, 1, 2, ... may be a header or data; remove it, or add a "
+            "header above it"
+        )
+    texts = made_plain(path, [column for _, column in numbers], lines)
     return NumberTable(
         [name for name, _ in numbers] if any(header) else [],
         list(zip(*texts, strict=True)),

@@ -37,7 +37,9 @@ def _summary(tally: Tally) -> str:
             f"certificate, {counts['unexpected']:,} with a verdict other than the one expected."
         ]
     if tally.ignored:
-        lines += [f"Not examined (hidden, or not .json): {counted(tally.ignored, 'file')}."]
+        lines += [
+            f"Not examined (hidden, a manifest, or not .json): {counted(tally.ignored, 'file')}."
+        ]
     return "\n".join(lines + [f"Where Stein's condition is refuted: {n}" for n in tally.notes])
 
 

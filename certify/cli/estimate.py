@@ -34,7 +34,7 @@ def _account(result: Estimate) -> list[str]:
     lines = [f"{name} for {result.prior}, with σ = {number_text(result.sigma)}."]
     lines += [f"Reading: {result.reading}."]
     if names := result.table.names:
-        shown = ", ".join(map(excerpt, names[:8])) + ", ..." * (len(names) > 8)
+        shown = ", ".join(map(excerpt, names[:8])) + " and more" * (len(names) > 8)
         lines += [f"Columns of data: {shown}."]
     if labels := result.table.label_names:
         lines += [f"Kept as labels: {', '.join(excerpt(n) if n else 'unnamed' for n in labels)}."]
