@@ -19,11 +19,11 @@ from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.rules import stein, tail
 from certify.checker.rules.cell import as_mixture
-from certify.claims.calculus import derivative, log_derivative, substitute
+from certify.claims.calculus import derivative, log_derivative, nodes, substitute
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
-from certify.claims.expr import ZERO, variables
+from certify.claims.expr import ZERO, Call, variables
 from certify.claims.forms import Atom, Mixture, T, cut_point
 from certify.claims.members import member
 from certify.claims.priors import parse_prior
@@ -54,7 +54,8 @@ def _crossed(below: list[_N], above: list[_N]) -> list[_N]:
 def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
     """Two priors whose ψ lies below and above that of every member."""
     step.keys("below", "above")
-    require(len(form.parts) == 1 and not form.atoms, "the prior is one density")
+    alone = [part.lower for part in form.parts] == [0] and not form.atoms
+    require(alone, "the prior is one density, and v is unbounded")
     part, found = form.parts[0], []
     validity.require_smooth(region, part)
     for key, side in (("below", -1), ("above", 1)):
@@ -77,8 +78,10 @@ def corners(region: Region, form: Mixture, step: Step) -> Bounds:
     places = [x for part in form.parts for x in part[1:]] + [atom.t for atom in form.atoms]
     amounts = [part.density for part in form.parts] + [atom.weight for atom in form.atoms]
     axes = {x: side for x, side in region.box.items() if x in variables(*amounts)}
-    affine = all(x not in variables(derivative(f, x)) for x in axes for f in amounts)
-    require(affine and not region.varies(*places), "the prior is affine in each parameter")
+    places += [node for f in amounts for node in nodes(f) if isinstance(node, Call)]
+    slopes = (x not in variables(derivative(f, x)) for x in axes for f in amounts)
+    affine = not region.varies(*places) and all(slopes)
+    require(affine, "only the weights of a finite mixture vary, each affine in each parameter")
     ends = [[end for end in side[:2] if end is not None] for side in axes.values()]
     require(all(len(pair) == 2 for pair in ends), "the region is bounded")
     found = []

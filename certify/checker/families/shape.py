@@ -1,9 +1,9 @@
-"""The rules that read a whole region's verdict from its formula: `monotone`, `direct`, `exponent`."""
+"""The rules that read Stein's condition from the shape of a formula: `monotone` and `direct`."""
 
 from certify.checker.families import validity
 from certify.checker.families.region import Region
 from certify.checker.rules.tail import psi, shape_signs
-from certify.claims.calculus import derivative, is_rational_function, log_derivative
+from certify.claims.calculus import derivative, log_derivative
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, Malformed, Unproved, require
 from certify.claims.expr import ZERO, Expr
@@ -64,20 +64,3 @@ def direct(region: Region, step: Step) -> None:
     curvature = 2 * derivative(h, x) + h * h
     laplacian = curvature + 2 * (k - 1) * h / x if x is U else x * curvature + k * h
     require(region.holds(-laplacian, span=(x, ZERO, None)), "the condition holds in every member")
-
-
-def exponent(region: Region, step: Step) -> None:
-    """Propriety or admissibility, from the power law t^(a-1) of the density at t = 0."""
-    step.keys()
-    form = validity.mixture_of(region)
-    if region.claim.kind == "proper":
-        for part in form.parts:
-            validity.require_finite(region, part, proper=True)
-        return
-    require(len(form.parts) > 0, "the prior has a density")
-    for part in form.parts:
-        require(part.lower == 0, "the density reaches t = 0")
-        density = validity.profile(region, part)
-        a = validity.limit(region, density, ZERO, 1) + 1
-        exact = is_rational_function(log_derivative(density, T))
-        require(region.holds(a + 1, not exact), "the tail of every member is light enough")

@@ -92,8 +92,7 @@ def profile(region: Region, part: Part) -> Expr:
 def require_smooth(region: Region, part: Part) -> None:
     """The part's density is positive and C¹ inside its span, unless its weight is zero."""
     fixed, varying = separate(region, profile(region, part))
-    require(part.lower == 0, "the density reaches t = 0")
-    require_analytic(region, varying, (T, ZERO, part.upper))
+    require_analytic(region, varying, (T, part.lower, part.upper))
     tail.require_smooth(fixed, 0, part.upper if isinstance(part.upper, Fraction) else ONE)
 
 
@@ -130,7 +129,7 @@ def require_finite(region: Region, part: Part, proper: bool) -> None:
         return
     require_smooth(region, part)
     kernel = density * power(T, 0 if proper else region.member.k / 2)
-    for point, side in ((ZERO, 1), (part.upper, -1)):
+    for point, side in ((part.lower, 1), (part.upper, -1)):
         try:
             room = limit(region, kernel, point, side) + 1
         except Unproved:

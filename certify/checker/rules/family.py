@@ -26,7 +26,9 @@ _RULES = {
     "large-k": ("large", _STEIN),
     "envelope": ("comparison", _STEIN),
     "corners": ("comparison", _STEIN),
-    "exponent": ("shape", ("proper", "admissible")),
+    "mass": ("mass", ("proper",)),
+    "proper-bayes": ("mass", ("admissible",)),
+    "brown": ("mass", ("admissible",)),
 }
 
 
@@ -61,7 +63,9 @@ def contains(claim: PriorClaim, point: Point) -> bool:
     for name, lower, upper in claim.prior.ranges:
         for end, side in ((lower, 1), (upper, -1)):
             if end:
-                gaps.append(((point[name] - meaning(end.value, point, conditions)) * side, end.open))
+                gaps.append(
+                    ((point[name] - meaning(end.value, point, conditions)) * side, end.open)
+                )
     gaps += [(c.value if c.positive else c.value * c.value, True) for c in conditions]
     within = claim.k.first <= k <= (claim.k.last or k)
     return within and all(holds(gap, {}, strict) for gap, strict in gaps)

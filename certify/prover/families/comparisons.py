@@ -11,7 +11,7 @@ from certify.checker.marginals.base import ScaleMixture
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules.tail import first_stretch, outweighs
 from certify.claims import expr
-from certify.claims.calculus import log_derivative, substitute
+from certify.claims.calculus import substitute
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS
 from certify.claims.errors import Unproved
@@ -20,7 +20,7 @@ from certify.claims.forms import Mixture, T
 from certify.prover.cells import cover, probe
 from certify.prover.choices import short
 from certify.prover.families.formulas import approximate, rounded_up, text
-from certify.prover.families.sketch import GRID, Sketch
+from certify.prover.families.sketch import GRID, Sketch, elasticity
 
 _FAR = Fraction(10**30)
 _EPSILONS = [Fraction(n, 256) for n in (240, 192, 160, 128, 96, 64, 48, 32, 16, 8, 4, 2, 1)]
@@ -70,11 +70,11 @@ def _extreme(sketch: Sketch, factor: Expr, side: int) -> Expr:
     """The factor at the corner where its elasticity is greatest, or least, for every t."""
     if not sketch.varies(factor):
         return factor
-    elasticity, end = T * log_derivative(factor, T), approximate(sketch.parts[0].upper, {})
+    slope, end = elasticity(factor), approximate(sketch.parts[0].upper, {})
     curves = []
     for corner in _corners(sketch.region):
         at = sketch.roughly(corner)
-        curves.append(([side * approximate(elasticity, {**at, T: t * end}) for t in GRID], corner))
+        curves.append(([side * approximate(slope, {**at, T: t * end}) for t in GRID], corner))
     tops = [max(column) for column in zip(*(curve for curve, _ in curves), strict=True)]
     for curve, corner in sorted(curves, key=lambda pair: _FAR in map(abs, pair[1].values())):
         if any(top - x > 1e-9 * (1 + abs(x)) for x, top in zip(curve, tops, strict=True)):
@@ -92,7 +92,9 @@ def _shapes(sketch: Sketch, reach: Fraction) -> Iterator[dict[str, Fraction]]:
     for epsilon in (reach * x for x in _EPSILONS):
         rise = sketch.last_rise(float(epsilon)) if len(sketch.parts) == 1 else float(epsilon)
         if not rise:
-            corners = [substitute(sketch.alphas[0], sketch.exactly(c)) for c in _corners(sketch.region)]
+            corners = [
+                substitute(sketch.alphas[0], sketch.exactly(c)) for c in _corners(sketch.region)
+            ]
             alpha = max(x if isinstance(x, Fraction) else enclose(x).upper for x in corners)
             if alpha + 2 <= k:
                 yield {"epsilon": epsilon, "tau": ZERO, "lo": alpha, "hi": alpha}

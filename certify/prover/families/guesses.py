@@ -19,16 +19,16 @@ from certify.prover.families.sketch import Sketch
 
 _EPSILONS = [Fraction(n, 16) for n in (12, 13, 11, 14, 10, 15)]
 _NOISE = 1e-9
+#: For each claim, its rules and the least exponent a of t^(a-1) that each can accept.
+_TAIL_RULES = {"proper": {"mass": 0}, "admissible": {"proper-bayes": 0, "brown": -1}}
 
 
 def guesses(region: Region) -> Iterator[Step]:
     with suppress(BadInput, Unproved):
         sketch = Sketch(region)
-        if region.claim.kind in ("proper", "admissible"):
-            if _has_light_tail(sketch):
-                yield Step.of("exponent")
-        elif region.claim.kind not in ("stein", "minimax"):
-            return
+        if region.claim.kind not in ("stein", "minimax"):
+            rules = _TAIL_RULES.get(region.claim.kind, {})
+            yield from (Step.of(rule) for rule, a in rules.items() if _has_light_tail(sketch, a))
         elif isinstance(sketch.member.form, Given):
             yield Step.of("direct")
         else:
@@ -36,8 +36,7 @@ def guesses(region: Region) -> Iterator[Step]:
             yield from filter(None, (_large_k(sketch, epsilon) for epsilon in _EPSILONS))
 
 
-def _has_light_tail(sketch: Sketch) -> bool:
-    least = -1 if sketch.claim.kind == "admissible" else 0
+def _has_light_tail(sketch: Sketch, least: int) -> bool:
     with suppress(Unproved):
         shapes = [alpha - sketch.member.k / 2 for alpha in sketch.alphas]
         return all(approximate(a, at) > least - _NOISE for a in shapes for at in sketch.samples)
@@ -63,12 +62,11 @@ def _shapes(sketch: Sketch) -> Iterator[tuple[Expr, Expr, Expr]]:
         return
     shape, spread = psi(part.density, k), sketch.spread(rise if alone else 1)
     below, above = min(row[1] for row in spread), max(row[2] for row in spread)
-    if alone and below > -_NOISE and is_rational_function(shape):
+    if alone and is_rational_function(shape):
         for tau in [*_roots(together(derivative(shape, T))), part.upper]:
             with suppress(BadInput):
                 hi = together(substitute(shape, {T: tau}))
-                tops = zip(sketch.samples, spread, strict=True)
-                if all(approximate(hi - alpha, at) > row[2] - _NOISE for at, row in tops):
+                if _peaks_at(sketch, tau, hi - alpha):
                     yield tau, alpha, hi
     room = min(approximate(k - 2 - alpha, at) for at in sketch.samples) - 2 * above + below
     if room > -_NOISE:
@@ -77,6 +75,15 @@ def _shapes(sketch: Sketch) -> Iterator[tuple[Expr, Expr, Expr]]:
         pad = min(max(room, _NOISE) / 8, 1 / 4) if room > 1e-4 else 0
         lo, hi = (rounded_up(x + pad - _NOISE, pad or 2**-12) for x in (-below, above))
         yield tau, alpha - lo, alpha + hi
+
+
+def _peaks_at(sketch: Sketch, tau: Expr, height: Expr) -> bool:
+    """Whether ψ - α seems to stay below the height, and not to be negative before tau."""
+    for at, points in sketch.curves:
+        turn, top = approximate(tau, at), approximate(height, at)
+        if not all(x < top + _NOISE and (t > turn or x > -_NOISE) for t, x in points):
+            return False
+    return True
 
 
 def _roots(f: Expr) -> list[Expr]:

@@ -48,7 +48,10 @@ def cover(region: Region, depth: int = 0) -> list[Step]:
     stop = start if steps else last and last + 1
     if stop is None or stop - first > _MAX_DIMENSIONS:
         raise Unproved("no rule covers all large k at once; try a finite range of k")
-    return [*(s for k in range(first, stop) for s in cover(members.in_dimension(region, k))), *steps]
+    return [
+        *(s for k in range(first, stop) for s in cover(members.in_dimension(region, k))),
+        *steps,
+    ]
 
 
 def _step(region: Region, proof: list[Step]) -> Step:
@@ -145,7 +148,9 @@ def _cover_box(region: Region, depth: int) -> list[Step]:
         except Fails as failure:
             suspects = [point for point in points if members.fails_at(claim, point, failure.s)]
             reason = "the margin is too thin"
-        except (BadInput, Unproved) as error:
+        except BadInput:
+            reason = "no two priors were found that bound them"
+        except Unproved as error:
             reason = str(error)
     for point in suspects[:1]:
         _examine(region, point)

@@ -10,10 +10,9 @@ from certify.checker.families import validity
 from certify.checker.families.region import Region, Span
 from certify.checker.numbers.boxes import Side
 from certify.checker.numbers.signs import cut
-from certify.checker.rules.tail import psi
-from certify.claims.calculus import substitute
+from certify.claims.calculus import log_derivative, substitute
 from certify.claims.errors import Unproved
-from certify.claims.expr import ZERO, Expr, Symbol, symbol
+from certify.claims.expr import ZERO, Expr, Symbol, add, symbol, terms_of
 from certify.claims.forms import K, Mixture, Part, T
 from certify.prover.families.formulas import Floats, approximate
 
@@ -24,6 +23,11 @@ GRID = [
     *(n / 32 - 1e-5 for n in range(1, 32)),
     *(1 - 2.0**-n for n in (6, 7, 9, 12, 20)),
 ]
+
+
+def elasticity(f: Expr) -> Expr:
+    """t·f′/f, multiplied out so that its constant terms cancel exactly."""
+    return add(*(c * T * term for term, c in terms_of(log_derivative(f, T))))
 
 
 def marks(side: Side, nudge: Fraction) -> list[Fraction]:
@@ -95,7 +99,7 @@ class Sketch(Region):
         """For each sample and part: points (t, ψ - α), where α belongs to the first part."""
         found = []
         for part, alpha in zip(self.parts, self.alphas, strict=True):
-            excess = psi(part.density, self.member.k) - self.alphas[0]
+            excess = elasticity(part.density) + 1 + self.member.k / 2 - self.alphas[0]
             for at in self.samples:
                 end = approximate(part.upper, at)
                 points = [(t * end, approximate(excess, {**at, T: t * end})) for t in GRID]

@@ -1,0 +1,35 @@
+"""`certify threshold`."""
+
+from argparse import ArgumentParser, Namespace
+
+from certify.claims.claim import PRIOR_KINDS
+from certify.cli.common import VERDICT_CODES, Output
+from certify.thresholds import threshold
+
+EXAMPLES = """
+  certify threshold 'beta(a=1/2, b=b) where 1/2 <= b <= 1' -k 6 --digits 30
+  certify threshold 'student-t(df=m) where m >= 1' -k 8 --digits 6 -o results
+"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("family", metavar="FAMILY", help="a prior with one parameter, after where")
+    parser.add_argument("-k", required=True, help="the dimension: 7, 7..12, or 7.. for all k >= 7")
+    parser.add_argument("--digits", type=int, default=10, help="how many (default %(default)s)")
+    parser.add_argument("--claim", type=str.lower, choices=PRIOR_KINDS, default="stein")
+    text = "the folder for the two certificates (default: here)"
+    parser.add_argument("-o", "--output", default=".", metavar="FOLDER", help=text)
+    parser.add_argument("--force", action="store_true", help="replace a different file")
+
+
+def run(args: Namespace) -> Output:
+    options = {"output": args.output, "force": args.force}
+    found = threshold(args.family, args.k, args.digits, args.claim, **options)
+    title = "BRACKETED" if found else "UNDECIDED"
+    lines = [f"{title} ({found.claim.kind}): {found.claim.subject}", ""]
+    if found.statement and found.holds is not None and found.fails is not None:
+        lines += [found.statement, "", "Both sides were replayed by the checker."]
+        lines += [f"Holds: {found.holds.path}", f"Fails: {found.fails.path}"]
+    if not found:
+        lines += [f"{found.reason[0].upper()}{found.reason[1:]}."]
+    return Output(0 if found else VERDICT_CODES["undecided"], found.to_json(), "\n".join(lines))
