@@ -47,7 +47,7 @@ def cite(theorem: bytes, style: str, doi: str | None, authors: tuple[str, ...]) 
     return citation(pickle.loads(theorem), style, doi, authors).encode()
 
 
-def plot(theorem: bytes, what: str, style: str) -> bytes:
+def plot(theorem: bytes, what: str | None, style: str) -> bytes:
     from certify.reports.plots import figure_bytes
 
     return figure_bytes(pickle.loads(theorem), what, style)

@@ -117,7 +117,7 @@ async def citation(
 async def plot(
     answer: Accepted,
     desk: TheDesk,
-    what: Figure = "condition",
+    what: Figure | None = None,
     format: Literal["svg", "png", "pdf"] = "svg",
 ) -> Response:
     """A figure. Its curve is not certified."""
