@@ -14,6 +14,7 @@ from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import BadInput, Imprecise, Unproved
 from certify.claims.expr import Call, Expr, Symbol
+from certify.claims.syntax import number_text
 from certify.isolation import note
 from certify.prover.choices import approximately, size
 
@@ -53,11 +54,7 @@ class Goal(NamedTuple):
     names: dict[Expr, str]
 
     def text(self, point: Expr) -> str:
-        return (
-            self.names[point]
-            if not isinstance(point, Fraction)
-            else Step.of("", at=point).text("at")
-        )
+        return number_text(point) if isinstance(point, Fraction) else self.names[point]
 
 
 def find_cover(f: Expr, goal: Goal) -> list[Step]:
