@@ -8,7 +8,7 @@ from math import floor
 from certify.checker.marginals.radial import Radial
 from certify.checker.marginals.radial_profile import Y, root_above
 from certify.checker.numbers.germ import Germs
-from certify.checker.numbers.monomial import exact
+from certify.checker.numbers.monomial import UNIT, exact
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules.radial_tail import margin_germ, slope
 from certify.claims.certificate import Step
@@ -18,6 +18,10 @@ from certify.claims.expr import Expr
 from certify.isolation import note
 from certify.prover.cells import cover, look_far, probe
 from certify.prover.choices import approximately, size
+
+#: The tail's degree and terms, and how far its root lies from 1, from the cheapest choice on.
+_CHOICES = ((10, 6, 2), (16, 10, 3), (16, 10, 2))
+_MAX_DIGITS = 64
 
 
 def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
@@ -48,7 +52,8 @@ def _decay(derived: Expr) -> Fraction:
     """A γ such that the expression is O(y^-γ), close to the largest."""
     for bits in (16, 64, 256, 1024):
         with suppress(Imprecise):
-            m = Germs(Y, None, 1, Fraction(1, 2**bits), 8)(derived).terms[0][0]
+            terms = Germs(Y, None, 1, Fraction(1, 2**bits), 8)(derived).terms
+            m = terms[0][0] if terms else UNIT
             if m.inner:
                 break
             if isinstance(m.p, int | Fraction) and m.q == m.r == 0:
@@ -62,33 +67,37 @@ def _closing_step(marginal: Radial, start: Fraction) -> Step:
     p = marginal.profile
     if p.upper is not None:
         raise Unproved("the support is bounded, so Q is unbounded, but no witness was found")
-    for degree, terms in ((10, 6), (16, 12)):
-        if slope(p.g, degree) == 0 or (decay := _decay(slope(p.g, degree))) <= 0:
-            break
-        root = 1 - Fraction(1, 2 ** max(2, size(decay) - 2))
+    least = max(2, size(4 * max(start, p.lower) + 1) * 3 // 10)
+    digits, best = least + _MAX_DIGITS, None
+    for degree, terms, shift in _CHOICES:
+        decay = _decay(slope(p.g, degree))
+        root = 1 - Fraction(1, 2 ** max(2, size(decay) - shift))
         choices = {"root": root, "degree": degree, "decay": decay, "terms": terms}
-        low = max(2, len(str(int(4 * max(start, p.lower)))))
-        for high in (low + 2, low + 4, low + 6, low + 10, low + 24, low + 100):
-            if verdict := _sign(marginal, high, choices):
-                break
-            low = high
-        if verdict < 0:
-            raise Unproved("the condition fails at all large radii, but no witness was found")
-        if verdict > 0:
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (low, middle) if _sign(marginal, middle, choices) else (middle, high)
-            return _step(high, choices)
-    raise Unproved("could not close the tail, the stretch of all large radii")
+
+        def closes(n: int, choices: dict[str, object] = choices) -> Step | None:
+            return _closes(marginal, Step.of("radial-tail", from_=10**n, **choices))
+
+        # Walk up from the least start with growing strides, then halve the last stride.
+        low, stride = least if best is None or closes(digits - 1) else digits, 1
+        while digits - low > 1:
+            middle = min(low + stride, (low + digits) // 2)
+            if step := closes(middle):
+                digits, best = middle, step
+            else:
+                low, stride = middle, 2 * stride
+        if digits <= least + 2:
+            break
+    if best is None:
+        raise Unproved("could not close the tail, the stretch of all large radii")
+    return best
 
 
-def _step(digits: int, choices: dict[str, object]) -> Step:
-    return Step.of("radial-tail", from_=10**digits, **choices)
-
-
-def _sign(marginal: Radial, digits: int, choices: dict[str, object]) -> int:
-    """The sign of the margin on s ≥ 10^digits, or 0 if these choices do not show it."""
-    note(f"closing the tail from s = 1e{digits}")
-    with precision(DEFAULT_BITS), suppress(Unproved):
-        return margin_germ(marginal, _step(digits, choices)).sign()
-    return 0
+def _closes(marginal: Radial, step: Step) -> Step | None:
+    """The step, if it holds."""
+    note(f"closing the tail from s = {approximately(step.number('from'))}")
+    sign = 0
+    with precision(step.bits), suppress(Unproved):
+        sign = margin_germ(marginal, step).sign()
+    if sign < 0:
+        raise Unproved("the condition fails at all large radii, but no witness was found")
+    return step if sign else None

@@ -1,7 +1,6 @@
 """Any spherical prior, given by its density."""
 
 from fractions import Fraction
-from itertools import pairwise
 
 from certify.checker.marginals import marginal_of, radial_window
 from certify.checker.marginals.base import Marginal
@@ -12,9 +11,8 @@ from certify.checker.numbers.ends import diverges
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.quadrature import default_accuracy
-from certify.checker.numbers.signs import log2, roughly, singular_points, zeros
+from certify.checker.numbers.signs import roughly, singular_points, zeros
 from certify.checker.numbers.walker import enclose
-from certify.claims.context import precision, state
 from certify.claims.errors import BadInput, require
 from certify.claims.expr import ONE, PI, ZERO, Expr, exp, gamma, power, variables
 from certify.claims.forms import Member, R, Spherical
@@ -37,23 +35,16 @@ class Radial(Marginal):
         self._series = Series(self.profile)
 
     def moments(self, s: Fraction, count: int) -> list[Interval]:
-        return [g.bounds() for g in self._derivatives(s, s, count)]
+        return [g.bounds() for g in self._derivatives(s, s, count, 1)]
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        return [Model(g.c, g.error, g.e, order) for g in self._derivatives(s0, s1, 3)]
+        return [Model(g.c, g.error, g.e, order) for g in self._derivatives(s0, s1, 3, order)]
 
-    def _derivatives(self, s0: Fraction, s1: Fraction, count: int) -> list[Model]:
-        """Gⱼ is (-1)^j times the jth difference of the averages Dᵢ, which cancel as s^j."""
+    def _derivatives(self, s0: Fraction, s1: Fraction, count: int, order: int) -> list[Model]:
         if self.flat:
             return [Model.of([0 if j else enclose(self.profile.g)], 1) for j in range(count)]
-        lost = (count - 1) * log2(s1 + 1)
-        row = radial_window.averages(self.profile, s0, s1, count, state.bits - 38 + lost)
-        row, found = row or self._series.averages(s0, s1, count), []
-        with precision(state.bits + lost + 16):
-            while row:
-                found.append(row[0])
-                row = [a - b for a, b in pairwise(row)]
-        return found
+        found = radial_window.derivatives(self.profile, s0, s1, count, order)
+        return found or self._series.derivatives(s0, s1, count)
 
     def mass(self) -> Interval | None:
         """The integral of the density over all θ; None if the prior is improper."""

@@ -1,7 +1,7 @@
 """The averages Dᵢ(s) = Σ Poisson(n; s)·c[n+i], where c[n] is the mean of g under Gamma(ν + n)."""
 
 from fractions import Fraction
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import ceil, factorial, isqrt
 
 from certify.checker.marginals.radial_profile import Profile, Y, root_above
@@ -39,19 +39,24 @@ class Series:
             self._blocks[key] = block
         return self._blocks[key][n % count]
 
-    def averages(self, s0: Fraction, s1: Fraction, count: int) -> list[Model]:
-        """Dᵢ on [s0, s1] for i < count."""
+    def derivatives(self, s0: Fraction, s1: Fraction, count: int) -> list[Model]:
+        """Gⱼ on [s0, s1] for j < count, as differences of the averages."""
         p = self.profile
-        if (s1 - s0) ** 2 > 36 + 8 * min(s0, p.clip(s0)):
+        if (s1 - s0) ** 2 > 36 + 16 * min(s0, p.clip(s0)):
             raise Imprecise("the cell is too wide for the series")
         if max(s1, ONE) * p.clip(s1) > _MAX_INDEX**2 or p.lower > _MAX_INDEX:
             raise Imprecise("the radius is too large for the series of the marginal")
         with precision(state.bits + _GUARD):
-            if s1:
-                return _Sum(self, s0, s1, count).models()
-            means = [self.mean(i) for i in range(count)]
-            beyond = p.above(_REACH, ZERO, ZERO, count, means[0].magnitude - state.bits)
-            return [Model.of([c + beyond], 1) for c in means]
+            row, found = _Sum(self, s0, s1, count).models() if s1 else self._at_zero(count), []
+            while row:
+                found.append(row[0])
+                row = [a - b for a, b in pairwise(row)]
+        return found
+
+    def _at_zero(self, count: int) -> list[Model]:
+        means = [self.mean(i) for i in range(count)]
+        beyond = self.profile.above(_REACH, ZERO, ZERO, count, means[0].magnitude - state.bits)
+        return [Model.of([c + beyond], 1) for c in means]
 
 
 class _Sum:
@@ -126,6 +131,7 @@ class _Sum:
         return 0, Interval(0, 0)
 
     def models(self) -> list[Model]:
+        """The averages Dᵢ."""
         (last, above), (first, below) = self.last(), self.first()
         for n in (first, last):  # Such a term stands for itself and all those beyond it.
             self.weights[n] *= Interval(0, n + 1) if n else 1

@@ -1,8 +1,9 @@
-"""The averages Dᵢ(s) at a large s, from a polynomial that matches g on a window around s."""
+"""The marginal at a large s, from a polynomial that matches g on a window around y = s."""
 
 from contextlib import suppress
 from fractions import Fraction
 from math import isqrt
+from operator import add
 
 from certify.checker.marginals.radial_profile import Profile, Y, root_above
 from certify.checker.numbers.elementary import exp, log
@@ -10,38 +11,46 @@ from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.signs import log2
 from certify.checker.numbers.walker import Models, value_at
-from certify.claims.context import precision, spend
+from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
 
 #: Each attempt scales the number of terms and the depth of the window, and caps the number of
-#: bits that one term is expected to gain.
-_ATTEMPTS = ((2, 2, 1000), (3, 3, 2), (5, 5, 2))
+#: bits that one term is expected to gain. These choices affect only the width of a result.
+_ATTEMPTS = ((2, 4, 1000), (3, 6, 2), (5, 9, 2))
+_MAX_TERMS = 600
 
 
-def averages(p: Profile, s0: Fraction, s1: Fraction, count: int, bits: int) -> list[Model] | None:
-    """Dᵢ on [s0, s1] for i < count, to about `bits` bits; None if no window gives as much."""
-    for terms, spread, reach in _ATTEMPTS:
-        depth = root_above((bits + 4 * max(0, log2(s1 + 1) - 16)) * spread * 3 // 8)
+def derivatives(
+    p: Profile, s0: Fraction, s1: Fraction, count: int, order: int
+) -> list[Model] | None:
+    """Gⱼ on [s0, s1] for j < count; None if no window gives them accurately."""
+    size = log2(s1 + 1)
+    bits = max(8, state.bits - 38) + (count - 1) * size
+    for terms, spread, gain in _ATTEMPTS:
+        depth = root_above((bits + 4 * max(0, size - 16)) * spread * 3 // 16)
         low, high = isqrt(int(s0)) - depth, root_above(s1 + p.nu + count) + depth
         low -= (high - low) % 2
         a, b = Fraction(low**2), Fraction(high**2)
         if 2 * low < high or a <= p.lower or p.clip(b) < b:
             return None
-        order = terms * (4 + 2 * bits // (3 * min(reach, max(1, log2(b / (b - a))))))
-        with precision(bits + 2 * order + log2(b)), suppress(Imprecise):
+        n = terms * (4 + 2 * bits // (3 * min(gain, max(1, log2(b / (b - a))))))
+        if n > _MAX_TERMS:
+            return None
+        with precision(bits + n + size + 16), suppress(Imprecise):
             least = min(value_at(p.g, Y, s).magnitude for s in (s0, s1)) - bits
-            f = Models(Y, a, b, order)(p.g)
-            if f.error and f.error.bit_length() + f.e > least:
-                continue
+            f = Models(Y, a, b, n)(p.g)
             error = Interval(f.error, f.error, f.e) + _escape(f, a, b, s0, s1, p.nu, count)
-            if error.magnitude > least + 2:
+            if error.magnitude > least + 4:
                 continue
             error += p.below(a, s0, least) + p.above(high, s0, s1, count, least)
             if error.magnitude <= least + 8:
                 centre, radius = (high**2 + low**2) // 2, (high**2 - low**2) // 2
                 z = Model.line((s0 - centre) / radius, (s1 - centre) / radius, order)
-                shapes = (p.nu + i for i in range(count))
-                return [_mean(f, centre, radius, shape, z) + error.spread for shape in shapes]
+                row, found = _mean(f, centre, radius, p.nu), []
+                for j in range(count):
+                    found.append(_evaluate(row, z) + error.spread.scaled(j))
+                    row = [c * -i / radius for i, c in enumerate(row) if i]
+                return found
     return None
 
 
@@ -60,20 +69,33 @@ def _escape(
     return total * Interval(f.norm, f.norm, f.e)
 
 
-def _mean(f: Model, centre: int, radius: int, shape: Fraction, z: Model) -> Model:
-    """The mean of f's polynomial P in (y - centre)/radius: e^L·P, where L = y·∂² + shape·∂."""
-    n, twice = len(f.c), int(2 * shape)
-    spend(n * n)
-    row, unit = f.c, 1
-    for j in range(n - 1, 0, -1):  # Horner's rule for P + L·(P + L/2·(P + …)).
-        unit, row = unit * 2 * radius**2 * j, [*row, 0, 0]
-        row = [
-            c * unit
-            + (i + 1)
-            * (row[i + 1] * ((2 * i + twice) * radius) + row[i + 2] * (2 * centre * (i + 2)))
-            for i, c in enumerate(f.c)
-        ]
+def _mean(f: Model, centre: int, radius: int, nu: Fraction) -> list[Interval]:
+    """The mean of f's polynomial P: Σ L^j·P/j!, where L = y·∂² + ν·∂.
+
+    Both are polynomials in (y - centre)/radius, and there L has no negative coefficient. So the
+    sum for P, rounded down, is a lower bound, and that for -P gives an upper bound.
+    """
+    spend(len(f.c) ** 2)
+    weights = [
+        ((i + 1) * int(2 * (i + nu)) * radius, (i + 1) * (i + 2) * 2 * centre)
+        for i in range(len(f.c))
+    ]
+
+    def rounded_down(term: list[int]) -> list[int]:
+        total = list(term)
+        for j in range(1, len(total)):
+            unit = 2 * radius**2 * j
+            rows = zip(weights, term[1:], [*term[2:], 0], strict=False)
+            term = [(u * x + v * y) // unit for (u, v), x, y in rows]
+            total[: len(term)] = map(add, total, term)
+        return total
+
+    lows, highs = (rounded_down([side * c << 16 for c in f.c]) for side in (1, -1))
+    return [Interval(lo, -hi, f.e - 16) for lo, hi in zip(lows, highs, strict=True)]
+
+
+def _evaluate(coefficients: list[Interval], z: Model) -> Model:
     total = Model.of([0], z.order)
-    for c in reversed(row):
-        total = total * z + Interval(c, c, f.e)
-    return total * Interval.of(unit).inverse()
+    for c in reversed(coefficients):
+        total = total * z + c
+    return total
