@@ -12,7 +12,7 @@ from certify.checker.numbers.walker import enclose
 from certify.claims import expr
 from certify.claims.calculus import nodes
 from certify.claims.errors import BadInput, require
-from certify.claims.forms import Mixture, T, cut_point
+from certify.claims.forms import Mixture, Part, T, cut_point
 
 
 class Quadrature(ScaleMixture):
@@ -23,7 +23,9 @@ class Quadrature(ScaleMixture):
         self._measures = [Measure(p.density, T, *p.span, Fraction(k, 2)) for p in form.parts]
 
     def _compute(self, s: Fraction, count: int) -> list[Interval]:
-        return self.between(Fraction(0), None, s, count, default_accuracy())
+        # No refinement makes an integral sharper than the constants that normalise it.
+        limits = [enclose(mass).accuracy - 8 for part in self.form.parts for mass in masses(part)]
+        return self.between(Fraction(0), None, s, count, min([default_accuracy(), *limits]))
 
     def between(
         self, lower: Fraction, upper: Fraction | None, s: Fraction, count: int, accuracy: int
@@ -38,6 +40,11 @@ class Quadrature(ScaleMixture):
         return [sum((share[j] for share in shares), Interval(0, 0)) for j in range(count)]
 
 
+def masses(part: Part) -> list[expr.Call]:
+    """The integrals by which a part of a finite mixture is normalised."""
+    return [n for n in nodes(part.density) if isinstance(n, expr.Call) and n.name == "mass"]
+
+
 def place(t: Fraction) -> str:
     return f"t = {roughly(t)} (v = {roughly(1 / t - 1) if t else '∞'})"
 
@@ -45,8 +52,7 @@ def place(t: Fraction) -> str:
 def build(form: Mixture, k: int) -> Quadrature:
     """The marginal of a nonnegative mixture, once it is shown to be finite and not zero."""
     for part in form.parts:
-        masses = (n for n in nodes(part.density) if isinstance(n, expr.Call) and n.name == "mass")
-        for node in masses:
+        for node in masses(part):
             if (t := divergent_point(node.args[0], T, *part.span)) is not None:
                 raise BadInput(
                     f"each prior in a finite mixture must be proper, and one has infinite mass "
