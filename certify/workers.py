@@ -171,6 +171,8 @@ class Pool:
                 value, sound = worker.call(function, seconds), True
                 return value
             except CertifyError as error:
+                if self._closed:
+                    raise Crashed("the work was called off") from None
                 sound = not isinstance(error, Crashed)
                 raise
             finally:

@@ -18,8 +18,9 @@ pytest.importorskip("fastapi")
 httpx = pytest.importorskip("httpx")
 
 MARKUP = "<img src=x onerror=alert(1)>"
-#: A hundred thousand quadratures, one for each k.
-SLOW = {"prior": "mixture(log(v)/(sqrt(v)*(v-1)))", "k": "8..100000"}
+QUICK = {"prior": "half-cauchy", "k": 7}
+#: A formula and a range of k that take far longer than any of these tests waits.
+SLOW = {"prior": "mixture(log(v)/(sqrt(v)*(v-1)))", "k": "8..900"}
 QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -41,9 +42,9 @@ def serving(*words):
             assert url.startswith("http://127.0.0.1:")
             with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
                 yield client
-            process.send_signal(signal.SIGINT)
-            # The workers share standard error, so this returns only when they have gone too.
-            assert process.communicate(timeout=60) == (b"", b"") and process.returncode == 0
+                process.send_signal(signal.SIGINT)
+                # The workers share standard error, so this returns only when they have gone too.
+                assert process.communicate(timeout=60) == (b"", b"") and process.returncode == 0
         finally:
             process.kill()
 
@@ -153,31 +154,30 @@ def test_openapi(client):
     assert client.get("/redoc").status_code == 404
 
 
-def test_limits_disturb_no_one_else():
-    quick = {"prior": "half-cauchy", "k": 7}
-    with (
-        serving("--jobs", 2, "--queue", 0, "--time-limit", 3) as client,
-        ThreadPoolExecutor() as threads,
-    ):
+def test_long_jobs_leave_others_an_answer_or_a_clear_busy():
+    with ThreadPoolExecutor() as threads, serving("--jobs", 2, "--queue", 0) as client:
 
         def occupy(load):
             job = threads.submit(client.post, "/api/prove", json=SLOW)
             while client.get("/api/status").json()["load"] < load:
                 assert not job.done()
-                time.sleep(0.01)
+                time.sleep(0.02)
             return job
 
         first = occupy(1)
-        assert client.post("/api/prove", json=quick).json()["verdict"] == "proved"
-        slow = [first, occupy(1)] if first.done() else [first, occupy(2)]
-        busy = client.post("/api/prove", json=quick)
-        if not first.done():
-            assert busy.status_code == 503 and "busy" in busy.json()["error"]
-            assert busy.headers["Retry-After"]
-        for job in slow:
-            reply = job.result().json()
-            assert reply["verdict"] == "undecided" and "time limit of 3 s" in reply["reason"]
-        assert client.post("/api/prove", json=quick).json()["verdict"] == "proved"
+        assert client.post("/api/prove", json=QUICK).json()["verdict"] == "proved"
+        occupy(2)
+        busy = client.post("/api/prove", json=QUICK)
+        assert busy.status_code == 503 and "busy" in busy.json()["error"]
+        assert busy.headers["Retry-After"] and client.get("/").status_code == 200
+    assert "called off" in first.result().json()["reason"]
+
+
+def test_a_job_at_its_time_limit_is_undecided_and_its_worker_is_replaced():
+    with serving("--jobs", 1, "--time-limit", 2) as client:
+        reply = client.post("/api/prove", json=SLOW).json()
+        assert reply["verdict"] == "undecided" and "time limit of 2 s" in reply["reason"]
+        assert client.post("/api/prove", json=QUICK).json()["verdict"] == "proved"
 
 
 def test_bad_options(client, tmp_path):

@@ -68,9 +68,9 @@ async def check(request: Request, desk: TheDesk) -> Response:
 @router.get("/certificates", response_model=Listing)
 async def certificates(
     desk: TheDesk,
-    q: str = "",
-    offset: Annotated[int, Query(ge=0)] = 0,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    q: Annotated[str, Query(description="Words that must all occur")] = "",
+    offset: Annotated[int, Query(ge=0, description="How many to skip")] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000, description="At most 1000")] = 100,
 ) -> Response:
     """List the files of the folder that match the words in q. Listing replays nothing."""
     items = await asyncio.to_thread(desk.library.items, q)
@@ -101,10 +101,10 @@ async def citation(
     answer: Accepted,
     desk: TheDesk,
     format: Style = "bibtex",
-    doi: str | None = None,
-    author: Annotated[list[str] | None, Query()] = None,
+    doi: Annotated[str | None, Query(description="Where it is archived")] = None,
+    author: Annotated[list[str] | None, Query(description="May be repeated")] = None,
 ) -> Response:
-    """A citation, or a LaTeX theorem. The parameter author may be repeated."""
+    """A citation, or a LaTeX theorem."""
     text = await desk.product(jobs.cite, answer, format, doi or None, tuple(author or ()))
     return Response(text, media_type="text/plain")
 
