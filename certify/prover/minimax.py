@@ -14,7 +14,7 @@ from certify.checker.marginals.base import Marginal
 from certify.checker.rules.risk_bound import MayExceed
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
-from certify.claims.forms import Member
+from certify.claims.forms import Given, Member
 from certify.curves import Curves, point_values
 from certify.isolation import note
 from certify.prover import risk
@@ -31,7 +31,7 @@ _FAR = 10**6
 
 def search(prior: Member) -> Proof:
     marginal = marginal_of(prior)
-    curves, start = Curves(marginal), Fraction(0)
+    curves, start, seeds = Curves(marginal), Fraction(0), []
     for _ in range(_MAX_FAILURES):
         try:
             tail = steps_from(start, prior, marginal)
@@ -48,14 +48,18 @@ def search(prior: Member) -> Proof:
             if steps := _witness_near(curves, seed):
                 return "refuted", steps
         start = _end_of_failure(curves, seed)
+        seeds.append(seed)
     else:
         raise Unproved(f"Stein's condition fails again and again, up to s = {approximately(start)}")
-    if not start:
+    if not seeds:
         return "proved", tail
-    verdict, steps = _settle(prior, curves, seed, start)
+    verdict, steps = _settle(marginal, min(seeds), start)
     if verdict == "refuted":
         return verdict, steps
-    return verdict, steps + tail
+    reached = steps[-2].number("to")
+    if isinstance(prior.form, Given):  # Its steps must start just where the cells end.
+        return verdict, steps + steps_from(reached, prior, marginal)
+    return verdict, steps + [s for s in tail if s.rule != "cell" or s.number("to") >= reached]
 
 
 def _radii(start: float, stop: float) -> Iterator[float]:
@@ -68,15 +72,15 @@ def _radii(start: float, stop: float) -> Iterator[float]:
 
 def _first_failure(curves: Curves, start: Fraction) -> Fraction | None:
     """A point beyond `start` at which U seems positive."""
-    points = _radii(float(min(start, _FAR)), min(_FAR, 4096 * curves.k))
+    points = _radii(float(min(start, Fraction(_FAR))), min(_FAR, 4096 * curves.k))
     return next((short(Fraction(s), 20) for s in points if curves.estimate(s) > 0), None)
 
 
 def _end_of_failure(curves: Curves, seed: Fraction) -> Fraction:
     """A point a little beyond the failure at `seed`, where U no longer seems positive."""
-    s, step = seed, max(seed / 64, Fraction(1, 4))
-    while size(s) < size(seed) + 12:
-        s, step = short(s + step, 10), step * Fraction(3, 2)
+    s, step = seed, risk.spread(seed) / 8
+    while size(s) < max(0, size(seed)) + 12:
+        s, step = short(s + step, 10 + max(0, size(s)) // 2), step * Fraction(3, 2)
         if not point_values(curves.marginal, s, curves.bits)[1].positive:
             return s
     raise Unproved(
@@ -91,7 +95,7 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
     if seed > _FAR:
         return _far_witness(curves.marginal, seed)
     low, half = float(seed), curves.k / 2
-    while low > max(half, seed / 4) and curves.estimate(low) > 0:
+    while low > max(half, float(seed) / 4) and curves.estimate(low) > 0:
         low *= 0.9
     best, theta, since = 0.0, 0.0, 0.0
     for s in _radii(max(0.0, low - 2 * sqrt(low)), 4 * _FAR):
@@ -100,7 +104,7 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
         if value > best:
             best, theta, since = value, here, since or s
         behind = s - sqrt(s)
-        passed = behind > max(seed, half) and curves.estimate(behind) < 0 and value < 0
+        passed = behind > max(float(seed), half) and curves.estimate(behind) < 0 and value < 0
         if passed or (best and (value < best or s > 2 * since)):
             break
     else:
@@ -130,14 +134,14 @@ def _radius(s: Fraction, bits: int) -> Fraction:
     return short(Fraction(isqrt(int(2 * s * 16**bits)), 4**bits), bits)
 
 
-def _settle(prior: Member, curves: Curves, seed: Fraction, high: Fraction) -> Proof:
+def _settle(marginal: Marginal, seed: Fraction, high: Fraction) -> Proof:
     """Bound the risk ever more sharply, or find the θ at which it cannot be bounded."""
-    if high > _FAR:
+    if high > risk.MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖²/2 = {approximately(seed)} is too close to k to settle")
-    marginal, low = curves.marginal, min(seed, _first_failure_below(curves, seed))
+    low = risk.first_doubt(marginal, seed)
     for accuracy in _ACCURACIES:
         try:
-            return "proved", risk.bound(prior, marginal, low, high, accuracy)
+            return "proved", risk.bound(marginal, low, high, accuracy)
         except MayExceed as doubt:
             theta = _radius(doubt.rate, accuracy)
             trouble = f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle"
@@ -146,13 +150,3 @@ def _settle(prior: Member, curves: Curves, seed: Fraction, high: Fraction) -> Pr
         except Unproved as error:
             trouble = str(error)
     raise Unproved(trouble)
-
-
-def _first_failure_below(curves: Curves, seed: Fraction) -> Fraction:
-    """A point a little before the first failure of the condition."""
-    before = 0.0
-    for s in _radii(0.0, float(seed)):
-        if curves.estimate(s) > 0:
-            break
-        before = s
-    return Fraction(before)

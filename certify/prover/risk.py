@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import ceil, floor, inf, isqrt, log, sqrt
 
 from certify.checker.marginals.base import Marginal, ScaleMixture
+from certify.checker.marginals.given import Formula
 from certify.checker.marginals.kummer import Kummer
 from certify.checker.numbers.interval import Interval
 from certify.checker.rules.risk import Cell, risk_cell
@@ -13,7 +14,6 @@ from certify.checker.rules.risk_witness import far_witness, risk_witness
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
-from certify.claims.forms import Member
 from certify.curves import more_bits, point_values
 from certify.isolation import note
 from certify.prover.choices import approximately, short, size
@@ -22,7 +22,7 @@ _MAX_CELLS = 3000
 _MAX_BITS = 2048
 #: How far a marginal whose moments are cheap may fall across a cell, as a power of e.
 _MAX_FALL = 32
-_MAX_SERIES_RATE = 10**6
+MAX_SERIES_RATE = 10**7
 
 
 def _order(accuracy: int) -> int:
@@ -33,7 +33,7 @@ def _bits(accuracy: int) -> int:
     return DEFAULT_BITS + accuracy // 24 * 32
 
 
-def _spread(s: Fraction) -> Fraction:
+def spread(s: Fraction) -> Fraction:
     """About the standard deviation of a gamma law with mean s."""
     return Fraction(isqrt(int(s * 256)) + 1, 16)
 
@@ -60,12 +60,26 @@ class Cover:
 
     def extend(self, stop: Fraction, sign: int = 0) -> None:
         """Go on to `stop` with accurate cells, or with any cells on which U has this sign."""
+        holes = self.marginal.removable if isinstance(self.marginal, Formula) else ()
+        for hole in sorted(x for x in holes if self.end < x <= stop):
+            gap = min((hole - self.end) / 2, Fraction(1, 2 ** (4 + self._accuracy)))
+            self._advance(hole - gap, sign, exact=True)
+            step = Step.of("risk-cell", from_=self.end, to=hole + gap, order=0, bits=self._bits)
+            self._keep(step, risk_cell(self.marginal, step))
+        self._advance(stop, sign, exact=bool(holes))
+
+    def _keep(self, step: Step, cell: Cell) -> None:
+        self.steps.append(step)
+        self.cells.append(cell)
+        self.end, self._width = cell.upper, cell.upper - cell.lower
+
+    def _advance(self, stop: Fraction, sign: int, exact: bool) -> None:
         while self.end < stop:
             s = self.end
             note(f"bounding the risk estimate at s = {approximately(s)} of {approximately(stop)}")
-            widest = min(8 * s, 9 * (stop - s) / 8) if sign else min(s, 3 * _spread(s) / 2)
+            widest = min(8 * s, 9 * (stop - s) / 8) if sign else min(s, 3 * spread(s) / 2)
             width = min(widest, 3 * self._width / 2 if s > 1 else widest)
-            while not self._add(width, sign):
+            while not self._add(width, sign, stop if exact else None):
                 width *= Fraction(2, 3)
                 if width * 16 < min(widest, self._width) or self._is_noisy(sign):
                     self._bits = more_bits(self._bits)
@@ -81,10 +95,10 @@ class Cover:
             x.accuracy < wanted and x.magnitude - x.accuracy > self._tolerance - 4 for x in values
         )
 
-    def _add(self, width: Fraction, sign: int) -> bool:
+    def _add(self, width: Fraction, sign: int, limit: Fraction | None) -> bool:
         s = self.end
         end = short(s + width, 5 + max(0, size(s + width) - size(width)))
-        fall = 0
+        end, fall = min(end, limit or end), 0
         if isinstance(self.marginal, Kummer):
             fall = min(_MAX_FALL, floor(point_values(self.marginal, s, 64)[0].upper * width))
         taylor = max(_order(self._accuracy), self._bits // 3) + 4 * max(0, fall - 2)
@@ -98,9 +112,7 @@ class Cover:
                     error.bit_length() + cell.excess.e <= self._tolerance
                 )
                 if accurate or (sign and values.sign == sign and (sign < 0 or values.accuracy > 0)):
-                    self.steps.append(step)
-                    self.cells.append(cell)
-                    self.end, self._width = end, end - s
+                    self._keep(step, cell)
                     return True
         return False
 
@@ -125,13 +137,15 @@ def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) 
     """Steps which show that the risk at θ exceeds k, by about 2^(-smallness)."""
     rate, k = theta * theta / 2, marginal.k
     depth = 0.7 * (max(0, smallness) + accuracy // 2 + 6)
-    depth += log(4 * (k + depth))
+    mean = rate + Fraction(k, 2)
+    pull = point_values(marginal, mean, DEFAULT_BITS)[0] * mean
+    depth += log(4 * (k + depth)) + 0.7 * max(0, pull.magnitude - 2)
     start, stop = _shell(k, rate, depth)
     cover, bits = Cover(marginal, start, accuracy + 6, -smallness - accuracy), _bits(accuracy)
     if rate > max(400, smallness**2) and _is_positive_on(marginal, start, stop):
         cover.extend(stop, sign=1)
         rule, choices = far_witness, {}
-    elif rate > _MAX_SERIES_RATE:
+    elif rate > MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle")
     else:
         cover.extend(stop)
@@ -155,36 +169,48 @@ def _is_positive_on(marginal: Marginal, start: Fraction, stop: Fraction) -> bool
     return all(value.positive for value in values) and max(sizes) - min(sizes) < 5
 
 
-def bound(
-    prior: Member, marginal: Marginal, low: Fraction, high: Fraction, accuracy: int
-) -> list[Step]:
+def bound(marginal: Marginal, low: Fraction, high: Fraction, accuracy: int) -> list[Step]:
     """Steps that bound the risk by k, if Stein's condition fails only for low ≤ s ≤ high."""
     k, order, depth = marginal.k, _order(accuracy), 0.7 * accuracy
     least, most = (max(Fraction(0), s - Fraction(k, 2)) for s in (low, high))
     start, stop = _shell(k, least, depth)[0], _shell(k, most, depth)[1]
-    first = max(0, floor(least - Fraction(sqrt(2 * depth)) * _spread(low)))
-    last = ceil(most + Fraction(sqrt(2 * depth)) * _spread(max(high, Fraction(k, 2))))
+    first = max(0, floor(least - Fraction(sqrt(2 * depth)) * spread(low)))
+    last = ceil(most + Fraction(sqrt(2 * depth)) * spread(max(high, Fraction(k, 2))))
     start = min(start, short(low / 2, 4)) if low else start
     with precision(_bits(accuracy)):
-        head = _head(prior, marginal, start, accuracy)
+        head = _head(marginal, start, accuracy)
     cover = Cover(marginal, head, accuracy)
     cover.extend(min(start, short(low, 8)) if low else head, sign=-1)
     cover.extend(stop)
     step = Step.of("risk", first=first, last=last, order=order, bits=_bits(accuracy))
     note(f"summing {last - first + 1} terms of the risk over {len(cover.cells)} cells")
     with precision(step.bits):
-        require_bounded(prior, marginal, cover.cells, step)
+        require_bounded(marginal, cover.cells, step)
     return [*cover.steps, step]
 
 
-def _head(prior: Member, marginal: Marginal, start: Fraction, accuracy: int) -> Fraction:
+def first_doubt(marginal: Marginal, seed: Fraction) -> Fraction:
+    """A point just before the first failure of the condition, which fails at `seed`."""
+    head = _head(marginal, Fraction(marginal.k, 2), 6)
+    if head_ceiling(marginal, head, _order(6)).positive:
+        return Fraction(0)
+    cover = Cover(marginal, head, 6)
+    cover.extend(seed, sign=-1)
+    a, b, model = next((c for c in cover.cells if not c.excess.bounds().negative), cover.cells[-1])
+    for _ in range(8):
+        clear, middle = model.half(-1).bounds().negative, (a + b) / 2
+        a, b, model = (middle, b, model.half(1)) if clear else (a, middle, model.half(-1))
+    return min(a, seed)
+
+
+def _head(marginal: Marginal, start: Fraction, accuracy: int) -> Fraction:
     """Where the cells start. Before that, U is negative or adds next to nothing."""
     if isinstance(marginal, ScaleMixture):
         return min(start, Fraction(marginal.k, 2))
     end = min(start, Fraction(1, 1000))
-    while size(end) > -8 * accuracy:
+    for _ in range(20 + accuracy):
         with suppress(Imprecise):
-            ceiling = head_ceiling(prior, marginal, end, _order(accuracy))
+            ceiling = head_ceiling(marginal, end, _order(accuracy))
             weight = ceiling.magnitude + size(end) * (marginal.k - 2) // 2
             if not ceiling.positive or weight < -accuracy:
                 return end

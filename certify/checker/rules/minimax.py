@@ -28,7 +28,7 @@ def verify(prior: Member, verdict: str, steps: list[Step]) -> str:
     cells = read_cells(marginal, steps[:at])
     require_holds_from(cells[-1].upper, prior, marginal, steps[at + 1 :])
     with precision(steps[at].bits):
-        require_bounded(prior, marginal, cells, steps[at])
+        require_bounded(marginal, cells, steps[at])
     return "proved by bounding the exact risk"
 
 
@@ -45,8 +45,8 @@ def _refutation(marginal: Marginal, steps: list[Step]) -> str:
     with precision(step.bits):
         bound = rule(marginal, cells, step).lower
     exact = step.number("theta")
-    decimal = Context(prec=12).divide(exact.numerator, exact.denominator)
-    theta = f"{decimal:g}" if decimal == exact else number_text(exact)
+    decimal = Context(prec=12).divide(exact.numerator, exact.denominator).normalize()
+    theta = f"{decimal:f}" if decimal == exact < 10**9 else number_text(exact)
     require(bound > 0, f"the risk exceeds k at ‖θ‖ = {theta}")
     shown = Context(3, ROUND_FLOOR, MIN_EMIN, MAX_EMAX).divide(bound.numerator, bound.denominator)
     return f"at ‖θ‖ = {theta} its risk exceeds k by at least {shown:g}"

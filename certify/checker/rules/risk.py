@@ -10,9 +10,11 @@ from math import ceil
 from typing import NamedTuple, TypeVar
 
 from certify.checker.marginals.base import Marginal
+from certify.checker.marginals.given import Formula
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.special.gamma import log_gamma
+from certify.checker.rules import risk_given
 from certify.checker.rules.cell import as_mixture
 from certify.claims.certificate import MAX_ORDER, Step
 from certify.claims.context import precision, spend, state
@@ -37,17 +39,22 @@ def excess(k: int, s: _N, r0: _N, r0_r1: _N) -> _N:
 
 
 def risk_cell(marginal: Marginal, step: Step) -> Cell:
-    """Enclose U by a Taylor model or, at order 0, by the monotone ratios of a scale mixture."""
+    """Enclose U by a Taylor model or, at order 0, by an interval."""
     step.keys("from", "to", "order")
     s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 0, MAX_ORDER)
     require(0 < s0 < s1, "a risk cell has 0 < from < to")
     with precision(step.bits):
         if order:
             return Cell(s0, s1, excess_on(marginal, s0, s1, order))
-        left, right = as_mixture(marginal).moments(s0, 3), marginal.moments(s1, 3)
-        r0, r1 = (Interval.hull(left[j + 1] / left[j], right[j + 1] / right[j]) for j in (0, 1))
-        values = 2 * r0 * (Interval.hull(s0, s1) * (2 * r1 - r0) - marginal.k)
-        return Cell(s0, s1, Model.of([values], 1))
+        return Cell(s0, s1, Model.of([_excess_range(marginal, s0, s1)], 1))
+
+
+def _excess_range(marginal: Marginal, s0: Fraction, s1: Fraction) -> Interval:
+    if isinstance(marginal, Formula):
+        return risk_given.across(marginal, s0, s1)
+    left, right = as_mixture(marginal).moments(s0, 3), marginal.moments(s1, 3)  # Both ratios fall.
+    r0, r1 = (Interval.hull(left[j + 1] / left[j], right[j + 1] / right[j]) for j in (0, 1))
+    return 2 * r0 * (Interval.hull(s0, s1) * (2 * r1 - r0) - marginal.k)
 
 
 def excess_on(marginal: Marginal, s0: Fraction, s1: Fraction, order: int) -> Model:

@@ -6,19 +6,17 @@ many dⱼ are bounded one by one, and the rest are shown not to be positive.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from importlib import import_module
 from itertools import accumulate
 
 from certify.checker.marginals.base import Marginal, ScaleMixture
+from certify.checker.marginals.given import Formula
 from certify.checker.numbers.elementary import exp, log
 from certify.checker.numbers.interval import Interval, shifted
-from certify.checker.numbers.model import Model
-from certify.checker.rules import risk
+from certify.checker.rules import risk, risk_given
 from certify.checker.rules.risk import NOTHING, Cell
 from certify.claims.certificate import Step
 from certify.claims.context import spend, state
 from certify.claims.errors import Unproved, require
-from certify.claims.forms import Given, Member
 
 
 class MayExceed(Unproved):
@@ -29,11 +27,11 @@ class MayExceed(Unproved):
         self.rate = rate
 
 
-def require_bounded(prior: Member, marginal: Marginal, cells: list[Cell], step: Step) -> None:
+def require_bounded(marginal: Marginal, cells: list[Cell], step: Step) -> None:
     """Verify that Σ dⱼ·λ^j/j! ≤ 0 for all λ ≥ 0, given that U ≤ 0 beyond the cells."""
     step.keys("first", "last", "order")
     (terms, order), k, start = risk.read_terms(step), marginal.k, cells[0].lower
-    ceiling = head_ceiling(prior, marginal, start, order)
+    ceiling = head_ceiling(marginal, start, order)
     head = [_head_share(ceiling, start, Fraction(k, 2) + j) for j in terms]
     peaks = [_positive_part(cell.excess.bounds()) for cell in cells]
     rows = [
@@ -57,15 +55,13 @@ def _positive_part(x: Interval) -> Interval:
     return NOTHING if x.nonpositive else x.top
 
 
-def head_ceiling(prior: Member, marginal: Marginal, end: Fraction, order: int) -> Interval:
+def head_ceiling(marginal: Marginal, end: Fraction, order: int) -> Interval:
     """A number M ≥ 0 with s·U ≤ M on 0 < s ≤ end."""
     if isinstance(marginal, ScaleMixture) and 2 * end <= marginal.k:
         return NOTHING
-    if isinstance(prior.form, Given):
-        near_zero = import_module("certify.checker.rules.risk_given").near_zero
-        return _positive_part(near_zero(prior.form, marginal.k, end))
-    values: Model = risk.excess_on(marginal, Fraction(0), end, order)
-    return _positive_part(values.bounds()) * end
+    if isinstance(marginal, Formula):
+        return _positive_part(risk_given.near_zero(marginal, end))
+    return _positive_part(risk.excess_on(marginal, Fraction(0), end, order).bounds()) * end
 
 
 def _head_share(ceiling: Interval, end: Fraction, n: Fraction) -> Interval:

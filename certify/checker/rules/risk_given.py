@@ -1,24 +1,28 @@
-"""U next to s = 0 for a marginal given as an expression, where it may be unbounded."""
+"""U next to the points where the formula of a given marginal is singular: 0, and removable ones."""
 
 from contextlib import suppress
 from fractions import Fraction
 
+from certify.checker.marginals.given import Formula
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.interval import Interval
-from certify.claims.calculus import derivative
 from certify.claims.errors import Imprecise
-from certify.claims.forms import Given, S
+from certify.claims.expr import ZERO
+from certify.claims.forms import S
+
+_TERMS = 10
 
 
-def near_zero(form: Given, k: int, end: Fraction) -> Interval:
+def near_zero(marginal: Formula, end: Fraction) -> Interval:
     """An interval whose upper end bounds s·U on 0 < s ≤ end."""
-    m, x = form
-    half = Fraction(1) if x is S else Fraction(1, 2)
-    first = half * x * derivative(m, x)  # This is s·G′, and the next is s·(s·G′)′.
-    second = half * x * derivative(first, x)
-    germs = Germs(x, Fraction(0), 1, end if x is S else Interval.of(2 * end).sqrt().upper, 8)
-    germ = germs(((2 * k - 4) * first + 4 * second) / m - 2 * first * first / (m * m))
+    germ = Germs(S, ZERO, 1, end, _TERMS)(-2 * S * marginal.margin)
     with suppress(Imprecise):
         if germ.sign() <= 0:
             return Interval(0, 0)
     return germ.bounds()
+
+
+def across(marginal: Formula, s0: Fraction, s1: Fraction) -> Interval:
+    """Enclose U on [s0, s1] by its germs on both sides of the midpoint, where it is continuous."""
+    germs = (Germs(S, (s0 + s1) / 2, side, (s1 - s0) / 2, _TERMS) for side in (-1, 1))
+    return Interval.hull(*(germ(-2 * marginal.margin).bounds() for germ in germs))
