@@ -145,13 +145,13 @@ def _one_fraction(x: Expr) -> Expr:
         return x
     common, rest = _pull_out(x)
     expanded = expand(rest, keep_high_powers=True)
-    return x if expanded is None else multiply(common, *_pull_out(expanded))
+    return multiply(common, *([rest] if expanded is None else _pull_out(expanded)))
 
 
 def together(x: Expr) -> Expr:
     """Put every sum over one denominator and multiply out its numerator.
 
-    Terms that cancel algebraically do so exactly. A sum that would grow too long is left alone.
+    Terms that cancel algebraically do so exactly. A numerator that would be long stays factored.
     """
     return _rebuild(x, _one_fraction, {})
 
@@ -170,11 +170,13 @@ def is_rational_function(x: Expr) -> bool:
 
 
 def change_variable(x: Expr, values: Mapping[Symbol, Expr]) -> Expr:
-    """Substitute, and put the rational sums that contain a fraction over one denominator."""
+    """Substitute, and put a sum over one denominator if it is rational or if that shortens it."""
 
     def finish(y: Expr) -> Expr:
         exponents = [p for term, _ in terms_of(y) for _, p in factors_of(term)[1]]
         fraction = any(isinstance(p, Fraction) and p < 0 for p in exponents)
-        return _one_fraction(y) if fraction and is_rational_function(y) else y
+        if is_rational_function(y):
+            return _one_fraction(y) if fraction else y
+        return min(y, _one_fraction(y), key=lambda z: len(list(nodes(z))))
 
     return _rebuild(x, finish, values)

@@ -22,6 +22,8 @@ _MAX_BITS = 4096
 _MAX_ORDER = 240
 _MAX_ATTEMPTS = 4000
 _SPARE_BITS = 28
+#: The form without denominators is tried first, unless it is this many times longer.
+_GROWTH = 8
 _SURVEYED = ("1", "2", "5", "10", "20", "100", "1/2", "1/10")
 #: The orders and precisions at which to look for the leading term of a germ.
 _GERM_EFFORTS = ((4, 64), (8, 64), (16, 128), (16, 1024), (32, 512), (64, 1024))
@@ -73,7 +75,7 @@ def find_cover(f: Expr, goal: Goal) -> list[Step]:
         return [Step.of("together")]
     options = [] if joined == plain else [([Step.of("together")], _Search(joined, goal))]
     options += [] if failure else [([], first)]
-    options.sort(key=lambda option: len(list(nodes(option[1].f))) * (1 if option[0] else 3))
+    options.sort(key=lambda option: len(list(nodes(option[1].f))) * (1 if option[0] else _GROWTH))
     for head, search in options:
         try:
             return head + search.run()
@@ -133,17 +135,20 @@ class _Search:
 
     def _probe(self, point: Expr, quickly: bool = False) -> int:
         for bits in (DEFAULT_BITS, 256, 1024, _MAX_BITS)[: 3 if quickly else 4]:
-            with precision(bits), suppress(Imprecise):
-                value = value_at(self.f, self.x, enclose(point))
+            try:
+                with precision(bits):
+                    value = value_at(self.f, self.x, enclose(point))
+            except Imprecise:
+                if bits > DEFAULT_BITS and point in self.goal[1:3]:
+                    return 0  # A germ will do at an end, whether or not it is singular.
+            else:
                 if value.sign and value.accuracy > 4:
                     needed = max(
                         DEFAULT_BITS, (bits - value.accuracy + _SPARE_BITS + 31) // 32 * 32
                     )
-                    if value.positive:
-                        return needed
-                    if self._inside(point):
+                    if value.negative and self._inside(point):
                         raise Violated(point, needed)
-                    return 0
+                    return needed if value.positive else 0
             if bits == 256 and self._vanishes(point):
                 break
         return 0

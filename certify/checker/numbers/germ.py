@@ -218,6 +218,7 @@ class Germs(Algebra[Germ]):
         step = Fraction(side)
         terms = [(X.raised(-1), step)] if point is None else [(UNIT, point), (X, step)]
         self._variable = Germ(terms, width, order)
+        self._powers: dict[tuple[Expr, Expr], Germ] = {}
         super().__init__({variable: self._variable})
 
     def constant(self, x: Expr) -> Germ:
@@ -230,11 +231,12 @@ class Germs(Algebra[Germ]):
         return x.log()
 
     def powers(self, factors: list[tuple[Expr, Expr]]) -> Germ:
-        parts = [
-            Algebra.powers(self, [(base, p)]) if expr.variables(p) else self(base).power(p)
-            for base, p in factors
-        ]
-        return reduce(mul, parts)
+        for base, p in factors:
+            if (base, p) not in self._powers:
+                self._powers[base, p] = (
+                    super().powers([(base, p)]) if expr.variables(p) else self(base).power(p)
+                )
+        return reduce(mul, [self._powers[factor] for factor in factors])
 
     def special(self, name: str, parameters: tuple[Expr, ...], x: Germ) -> Germ:
         from certify.checker.numbers import special
