@@ -12,10 +12,11 @@ from certify.claims.calculus import derivative, together
 from certify.claims.certificate import Json
 from certify.claims.context import precision
 from certify.claims.errors import Unproved
-from certify.claims.expr import HALF, ONE, PI, ZERO, Expr, add, log, power, variables
-from certify.claims.forms import R, S, U
+from certify.claims.expr import HALF, ONE, PI, ZERO, Expr, add, exp, gamma, log, power, variables
+from certify.claims.forms import R, S, T, U
 from certify.prover.families.formulas import text
 
+_ABSENT = "No prior has this marginal."
 _T_VALUES = ("0.1", "0.2", "0.4", "0.6", "0.8", "1.5", "2")
 _RADII = ("0", "0.5", "1", "1.5", "2", "3", "4")
 _STEHFEST_TERMS = (12, 16)
@@ -42,9 +43,10 @@ class Inverse(NamedTuple):
 def marginal_formula(root: Spherical | Mixture) -> str | None:
     """m in the input language, where it is elementary."""
     m = root.elementary_marginal()
-    if m is None:
-        z = _powers(root) if isinstance(root, Spherical) else _one_pole(root)
-        m = None if z is None else power(z, 2)
+    if m is None and isinstance(root, Spherical) and (z := _powers(root)) is not None:
+        m = power(z, 2)
+    if m is None and isinstance(root, Mixture) and (j := _one_pole(root)):
+        m = power(j.scale * power(S + j.shift, -j.exponent) + root.c2, 2)
     try:
         return None if m is None else text(m)
     except Unproved:
@@ -58,34 +60,51 @@ def _powers(z: Spherical) -> Expr | None:
     return z.c1 * first + z.c2 * power(U, z.nu - z.h)
 
 
-def _one_pole(g: Mixture) -> Expr | None:
+class _Power(NamedTuple):
+    """c₁J = scale·(s + shift)^(-exponent)."""
+
+    scale: Expr
+    shift: Expr
+    exponent: Expr
+
+    def kernel(self, n: int) -> Expr:
+        """The inverse Laplace transform of the nth power."""
+        p = n * self.exponent
+        return power(self.scale, n) * power(T, p - 1) * exp(-self.shift * T) / gamma(p)
+
+
+def _one_pole(g: Mixture) -> _Power | None:
     """For φ = c/(s + d), E is ((s + d)/(1 + d))^(-c/2)."""
     line = together(power(g.phi, -1))
-    slope = together(derivative(line, S))
-    if variables(slope):
+    if variables(slope := together(derivative(line, S))):
         return None
     c = power(slope, -1)
-    d = together(line * c - S)
-    if variables(d):
+    if variables(d := together(line * c - S)):
         return None
-    return g.c1 * power(1 + d, c / 2) / (c / 2 - 1) * power(S + d, 1 - c / 2) + g.c2
+    return _Power(g.c1 * power(1 + d, c / 2) / (c / 2 - 1), d, c / 2 - 1)
 
 
 def invert(root: Spherical | Mixture, is_marginal: str) -> Inverse:
     """The prior, given the verdict on whether there is one."""
-    formula = root.elementary_marginal()
+    formula, refuted = root.elementary_marginal(), is_marginal == "refuted"
     if is_marginal == "proved" and formula is not None:
         return _closed_form(formula, root.k)
-    absent = Inverse("none", "No prior has this marginal.")
-    if is_marginal == "refuted" and (isinstance(root, Spherical) or formula is not None):
-        return absent
+    if refuted and (isinstance(root, Spherical) or formula is not None):
+        return Inverse("none", _ABSENT)
     try:
+        if refuted and isinstance(root, Mixture) and (j := _one_pole(root)):
+            kernel = text(j.kernel(2) + 2 * root.c2 * j.kernel(1))
+            what = f"m - {root.c2**2}" if root.c2 else "m"
+            return Inverse(
+                "none",
+                f"{_ABSENT} The inverse Laplace transform of {what} is {kernel} on all of t > 0, "
+                "but a scale mixture has t = 1/(1+v) ≤ 1.",
+            )
         found = _laguerre(root) if isinstance(root, Spherical) else _stehfest(root)
     except Unproved as error:
-        failed = Inverse("none", f"The numerical inversion failed: {error}.")
-        return absent if is_marginal == "refuted" else failed
-    caveat = absent.description if is_marginal == "refuted" else "It need not be a prior."
-    return found._replace(description=f"{found.description} {caveat}")
+        return Inverse("none", _ABSENT if refuted else f"The numerical inversion failed: {error}.")
+    caveat = _ABSENT if refuted else "It is not known whether a prior has this marginal."
+    return found._replace(description=f"{caveat} {found.description}")
 
 
 def _closed_form(m: Expr, k: Fraction) -> Inverse:
@@ -129,7 +148,7 @@ def _stehfest(g: Mixture) -> Inverse:
         "mixture needs f ≥ 0, and f = 0 beyond t = 1; then v = 1/t - 1 has density t^(2-k/2)·f(t)."
     )
     return Inverse(
-        "numerical", description, None, ("t", "f", "error"), _table(_T_VALUES, estimates)
+        "numerical", description, None, ("t", "f", "rough_error"), _table(_T_VALUES, estimates)
     )
 
 
@@ -149,5 +168,5 @@ def _laguerre(z: Spherical) -> Inverse:
     description = (
         "UNCERTIFIED numerical inversion (a Laguerre series): the density of θ at r = ‖θ‖."
     )
-    columns = ("r", "density", "error")
+    columns = ("r", "density", "rough_error")
     return Inverse("numerical", description, None, columns, _table(_RADII, estimates))

@@ -19,8 +19,9 @@ PROPERTIES = ("stein", "is-marginal")
 _DEFINITIONS = {
     "spherical": (
         "Let u = ‖x‖, φ(u) = `{phi}` and m(x) = (c₁z₁(u) + c₂z₂(u))² with c₁ = {c1} and c₂ = {c2}. "
-        "Here z₁ and z₂ solve z″ + (k-1)z′/u = φz/2: they are the series solutions at 0 with "
-        "leading coefficient 1, and z₂ is the less singular."
+        "Here z₁ and z₂ solve z″ + (k-1)z′/u = φz/2. If the indices ρ₁ ≤ ρ₂ at 0 are real, z₂ "
+        "starts with u^ρ₂, and z₁ starts with u^ρ₁ (times log(1/u) if ρ₁ = ρ₂) and has no term "
+        "in u^ρ₂; otherwise they are any two independent solutions."
     ),
     "mixture": (
         "Let s = ‖x‖²/2, φ(s) = `{phi}` and m(x) = (c₁J(s) + c₂)² with c₁ = {c1} and c₂ = {c2}. "

@@ -32,8 +32,10 @@ def configure(parser: ArgumentParser) -> None:
     add_output_options(parser)
 
 
-def _finding(question: str, result: Result) -> list[str]:
+def _finding(question: str, result: Result, stated: Result) -> list[str]:
     """The verdict, with the part of its statement that follows the definition of m."""
+    if result is stated:
+        return [f"{question}: {result.verdict.upper()}, as stated above"]
     if result.statement is None:
         return [f"{question}: UNDECIDED", f"   Neither proved nor refuted: {result.reason}."]
     conclusion = result.statement[result.statement.rindex("For k = ") :]
@@ -47,8 +49,10 @@ def run(args: Namespace) -> Output:
     )  # fmt: skip
     main, prior = result_output(found.result), found.prior
     lines = [main.text, "", *([f"In closed form, m = {found.marginal}", ""] * bool(found.marginal))]
-    lines += _finding("1. Stein's condition, with m positive (stein)", found.stein)
-    lines += _finding("2. Some prior has the marginal m (is-marginal)", found.is_marginal)
+    lines += _finding("1. Stein's condition, with m positive (stein)", found.stein, found.result)
+    lines += _finding(
+        "2. Some prior has the marginal m (is-marginal)", found.is_marginal, found.result
+    )
     lines += ["3. The prior", f"   {prior.description}"]
     lines += [f"   As input: {prior.formula}"] * bool(prior.formula)
     for row in (prior.columns, *prior.rows) if prior.rows else ():

@@ -6,8 +6,10 @@ from fractions import Fraction
 from functools import partial
 
 from certify.checker.marginals import marginal_of
+from certify.checker.numbers import signs
 from certify.checker.numbers.interval import Interval
 from certify.checker.rules import is_marginal as rules
+from certify.checker.rules.exhibit import Y, signed_density
 from certify.claims.calculus import derivative, nodes, substitute
 from certify.claims.certificate import Step
 from certify.claims.context import precision
@@ -44,6 +46,12 @@ def for_formula(g: Expr, k: Expr) -> Proof:
 
 def _candidates(g: Expr, k: Expr) -> Iterator[Step]:
     yield Step.of("structure")
+    try:
+        signs.require_nonnegative(signed_density(g, k), Y, ZERO, None)
+    except signs.Negative as found:
+        yield Step.of("inverse", at=found.point, bits=256)
+    except Unproved:
+        pass
     for order in GERM_ORDERS:
         yield from (Step.of("singular", at=point, order=order) for point in suspect_points(g))
         yield Step.of("algebraic", order=order)

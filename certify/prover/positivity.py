@@ -72,7 +72,7 @@ def _start(z: Spherical, spare: int) -> tuple[Step, State]:
     gap = ceil(2 * enclose(z.nu).upper) if z.c1 else 0
     if (least := ceil((gap + 1) / unit)) > _MAX_TERMS:
         raise Unproved("with c1 ≠ 0 and so large a k, the series at 0 needs too many terms")
-    for shift in (1, 2, 4, 6, 10, 16, 24, 40, 64, 128)[0 if gap > 16 else 2 :]:
+    for shift in (1, 2, 3, 4, 6, 10, 16, 24, 40, 64, 128)[0 if gap > 16 else 3 :]:
         bits = spare + gap * (shift + 1)
         for extra in (
             (min(32 + gap // 2, ceil((spare + 2 * gap) / unit / shift)), 0)

@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 from certify.checker.numbers import analytic
-from certify.checker.numbers.germ import Germ
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.claims.construction import Construction
@@ -60,8 +59,3 @@ def primitive(f: Model) -> Model:
 
 def right_end(f: Model) -> Interval:
     return Interval(sum(f.c) - f.error, sum(f.c) + f.error, f.e)
-
-
-def firm_sign(f: Germ) -> int:
-    """The sign of f near its end if f stays away from zero there, and otherwise 0."""
-    return f.sign() if f.terms and f.terms[0][0].growth() >= 0 else 0

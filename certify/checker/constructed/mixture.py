@@ -4,7 +4,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
-from certify.checker.constructed.base import Root, convolution, firm_sign, primitive, right_end
+from certify.checker.constructed.base import Root, convolution, primitive, right_end
 from certify.checker.numbers import analytic, elementary, signs
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.interval import Interval
@@ -29,12 +29,12 @@ class Mixture(Root):
         if not self.c1:
             return
         excess = analytic.germ_at((self.q - 2) * log(S) - 2, S, None)
-        if excess.sign() <= 0:
+        if analytic.final_sign(excess) <= 0:
             raise BadInput(
                 "the integral that defines m diverges at s = ∞, so this phi gives no marginal: "
                 "s*phi must stay above 2 for large s"
             )
-        require(firm_sign(excess) > 0, "the integral that defines m converges")
+        require(analytic.firm_sign(excess) > 0, "the integral that defines m converges")
 
     def elementary_marginal(self) -> Expr | None:
         if not self.c1:

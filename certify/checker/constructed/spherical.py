@@ -38,12 +38,12 @@ class Spherical(Root):
         self.potential = self.h**2 + together(U * U * self.phi / 2)
         large, constant, small = analytic.germ_at(self.potential, U, ZERO).split()
         slow = small.terms and small.terms[0][0].p == 0 and not small.terms[0][0].inner
-        if (large.terms and large.sign()) or (slow and small.sign()):
+        if analytic.final_sign(large) or (slow and analytic.final_sign(small)):
             raise BadInput(
                 "phi must be a generalized series: u^2*phi must near a finite limit as u tends "
                 "to 0, at least as fast as a power of u"
             )
-        if large.terms or slow or isinstance(constant, Interval):
+        if isinstance(constant, Interval):
             raise Unproved("could not find the limit of u^2*phi at 0 exactly")
         self.nu_squared = constant
 

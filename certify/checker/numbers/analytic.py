@@ -11,7 +11,7 @@ from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.expr import ONE, ZERO, Call, Expr, Product, Symbol, symbol, variables
 from certify.claims.meaning import Condition
 
-#: So narrow a neighbourhood of an end that the leading term of a germ rules there.
+#: The width of a germ that serves only to show how a function ends.
 NARROW = Fraction(1, 2**1024)
 _SPARE_TERMS = 8
 _REAL = symbol("s")
@@ -20,6 +20,16 @@ _REAL = symbol("s")
 def germ_at(f: Expr, x: Symbol, point: signs.End, order: int = 12) -> Germ:
     """f just to the right of the point, or near infinity if that is None."""
     return Germs(x, point, 1, NARROW, order)(f)
+
+
+def final_sign(f: Germ) -> int:
+    """The sign of f close enough to its end; 0 only if f is identically zero."""
+    return f.like(f.terms[:1]).sign()
+
+
+def firm_sign(f: Germ) -> int:
+    """The final sign of f if f stays away from zero, and otherwise 0."""
+    return final_sign(f) if f.terms and f.terms[0][0].growth() >= 0 else 0
 
 
 def _index(m: Monomial, unit: Fraction) -> int | None:
@@ -53,7 +63,7 @@ def series(
 def require_no_series(f: Germ, unit: Fraction = ONE) -> None:
     """Prove that f is no power series in x^unit: some term of another kind is really there."""
     rest = f.like(f.terms[len(_leading_series(f, unit)) :])
-    foreign = rest.sign() != 0 and _index(rest.terms[0][0], unit) is None
+    foreign = final_sign(rest) != 0 and _index(rest.terms[0][0], unit) is None
     require(foreign, "the expansion has a term that no power series has")
 
 

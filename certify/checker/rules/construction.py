@@ -91,7 +91,7 @@ def _singular(root: Root, step: Step) -> str:
     phi, s = analytic.continued(root.phi, S, point)
     germ = analytic.germ_at((s - point) * phi, s, point, order)
     large, residue, _ = germ.split()
-    if not (large.sign() or _is_foreign(residue, point)):
+    if not (analytic.final_sign(large) or _is_foreign(residue, point)):
         analytic.require_no_series(germ)
     return f"a marginal is an entire function of s, and m is singular at s = {number_text(point)}"
 
@@ -113,7 +113,7 @@ def _algebraic(root: Root, step: Step) -> str:
         require((limit - root.k**2 / 4).negative, "m grows more slowly than ‖x‖²")
     else:
         signs.limit(S * root.phi, S, None, 1)
-    require(analytic.germ_at(root.phi, root.x, None, order).sign() != 0, "φ is not zero")
+    require(analytic.final_sign(analytic.germ_at(root.phi, root.x, None, order)) != 0, "φ ≠ 0")
     return "a marginal is an entire function of ‖x‖², and by Liouville's theorem m is not"
 
 

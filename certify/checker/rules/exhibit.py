@@ -11,7 +11,7 @@ from math import factorial
 from certify.checker.numbers import signs
 from certify.checker.numbers.monomial import exact_sign
 from certify.checker.numbers.polynomial import nonnegative_on, recentred
-from certify.claims.calculus import derivative, expand, together
+from certify.claims.calculus import derivative, expand, substitute, together
 from certify.claims.errors import Unproved, require
 from certify.claims.expr import (
     HALF,
@@ -36,7 +36,8 @@ from certify.claims.forms import S
 from certify.claims.functions import call
 
 _MAX_DEGREE = 60
-_Y = symbol("y", positive=True)
+#: ‖θ‖²/2.
+Y = symbol("y", positive=True)
 
 
 def require_prior(g: Expr, k: Expr) -> None:
@@ -45,10 +46,11 @@ def require_prior(g: Expr, k: Expr) -> None:
         with suppress(Unproved):
             if form is not None and exact_sign(_rate(form, k) - 1) <= 0:
                 return None
-    for invert in (_piecewise_kernel, _normal_density):
-        with suppress(Unproved):
-            return invert(exponential_terms(g), k)
-    raise Unproved("the formula is not one of the positive combinations that show a prior")
+    with suppress(Unproved):
+        return _piecewise_kernel(exponential_terms(g))
+    density = signed_density(g, k)
+    require(signs.constant_sign(substitute(g, {S: ONE})) > 0, "the marginal is not zero")
+    return signs.require_nonnegative(density, Y, ZERO, None)
 
 
 def _slope(f: Expr) -> Expr:
@@ -112,7 +114,7 @@ def exponential_terms(g: Expr) -> list[tuple[Expr, int, Expr]]:
     return found
 
 
-def _piecewise_kernel(terms: list[tuple[Expr, int, Expr]], k: Expr) -> None:
+def _piecewise_kernel(terms: list[tuple[Expr, int, Expr]]) -> None:
     """s^(-n)·e^(-as) is the Laplace transform of (t-a)^(n-1)/(n-1)! on t > a, or of an atom."""
     jumps: dict[Fraction, list[Fraction]] = {ONE: []}
     size = max(1, *(-n for _, n, _ in terms))
@@ -136,17 +138,17 @@ def _plus(p: list[Fraction], q: list[Fraction], size: int) -> list[Fraction]:
 def normal_density(w: Expr, n: int, t: Expr, k: Expr, y: Expr) -> Expr:
     """The function of y = ‖θ‖²/2 whose marginal is w·s^n·e^(-ts), for t < 1."""
     rising = product((k / 2 + i, ONE) for i in range(n))
-    laguerre = call("hyp1f1", Fraction(-n), k / 2, y * power(1 - t, -1)) * rising * (-1) ** n
+    laguerre = call("hyp1f1", Fraction(-n), k / 2, y * power(1 - t, -1)) * rising * (-ONE) ** n
     return w * power(1 - t, -k / 2 - n) * power(E, -y * t * power(1 - t, -1)) * laguerre
 
 
-def _normal_density(terms: list[tuple[Expr, int, Expr]], k: Expr) -> None:
+def signed_density(g: Expr, k: Expr) -> Expr:
+    """The one function of Y that, with perhaps a positive atom at θ = 0, has the marginal g."""
     parts = []
-    for w, n, t in terms:
-        if (n, t) == (0, 1):
+    for w, n, t in exponential_terms(g):
+        if n == 0 and t == 1:
             require(signs.constant_sign(w) > 0, "the atom at 0 has a positive weight")
         else:
             require(n >= 0 and exact_sign(t - 1) < 0, "each term has a density")
-            parts.append(normal_density(w, n, t, k, _Y))
-    require(signs.constant_sign(add(*(w for w, n, _ in terms if n == 0))) > 0, "G(0) > 0")
-    signs.require_nonnegative(add(*parts), _Y, ZERO, None)
+            parts.append(normal_density(w, n, t, k, Y))
+    return add(*parts)

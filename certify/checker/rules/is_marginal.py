@@ -14,7 +14,7 @@ from certify.checker.marginals.validity import require_valid
 from certify.checker.numbers import analytic, elementary
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import enclose, value_at
-from certify.checker.rules.exhibit import require_prior
+from certify.checker.rules.exhibit import Y, require_prior, signed_density
 from certify.claims.calculus import derivative, substitute
 from certify.claims.certificate import Step, exact_number
 from certify.claims.context import precision, spend, state
@@ -66,6 +66,13 @@ def _structure(g: Expr, k: Expr, step: Step) -> str:
     step.keys()
     require_prior(g, k)
     return "its formula is built from transforms of positive measures"
+
+
+def _inverse(g: Expr, k: Expr, step: Step) -> str:
+    step.keys("at")
+    y = step.number("at")
+    require(y > 0 and value_at(signed_density(g, k), Y, y).negative, "the density is negative")
+    return f"the density of θ would be negative at ‖θ‖²/2 = {number_text(y)}"
 
 
 def _singular(g: Expr, k: Expr, step: Step) -> str:
@@ -156,6 +163,7 @@ def moments(taylor: Coefficients, k: Expr, step: Step) -> str:
 
 _RULES: dict[str, tuple[str, Callable[[Expr, Expr, Step], str]]] = {
     "structure": ("proved", _structure),
+    "inverse": ("refuted", _inverse),
     "singular": ("refuted", _singular),
     "algebraic": ("refuted", _algebraic),
     "growth": ("refuted", _growth),

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from certify.checker.constructed.base import firm_sign
 from certify.checker.constructed.spherical import Spherical, State, carried
 from certify.checker.numbers import analytic, signs
 from certify.checker.numbers.monomial import exact_sign
@@ -58,7 +57,9 @@ def oscillation(z: Spherical, step: Step) -> str:
     end = step.end("at")
     require(not end, "the end is 0 or inf")
     test = 4 * z.potential * log(U) * log(U) + 1
-    require(firm_sign(analytic.germ_at(test, U, end)) < 0, "every solution oscillates there")
+    require(
+        analytic.firm_sign(analytic.germ_at(test, U, end)) < 0, "every solution oscillates there"
+    )
     return f"m vanishes at infinitely many radii, which tend to {'∞' if end is None else 0}"
 
 
