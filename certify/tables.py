@@ -20,7 +20,8 @@ from certify.numerals import EXPONENT, PLAIN, made_plain, numeric
 HEAD_LINES = 100
 MAX_NUMBERS = 10_000_000
 _SEPARATORS = "\t;|,"
-_COMMENT = re.compile(r"#([\s#a-z]|[A-Z][a-z]|$)|```")
+#: Neither "#N/A" nor a label such as "#cats" starts a comment.
+_COMMENT = re.compile(r"#([\s#]|$)|```")
 Record = tuple[int, list[str]]
 
 
@@ -289,6 +290,8 @@ def read_numbers(path: FilePath) -> NumberTable:
             (labels if named or _is_label(name, column, leads) else numbers).append((name, column))
     if not numbers:
         raise BadInput(f"{path} holds no column of numbers")
+    if len(lines) == 1 and not any(header) and any(c[0] != records[0][1][0] for _, c in labels):
+        raise BadInput(f"{path}, line {lines[0]}: {excerpt(labels[-1][1][0])} is not a number")
     if len(lines) > 1 and any(_key(column[-1]) in _SUMMARIES for _, column in labels):
         raise BadInput(f"{path}, line {lines[-1]}: this row is a summary and not data; remove it")
     counted = width > 2 and records[0][1] == [str(i) for i in range(width)] and not any(header)

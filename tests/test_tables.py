@@ -81,6 +81,7 @@ def test_unusable_claim_tables(saved, text, cause):
         '"a","b"\n"1",0.1,-2\n"2",1234.5,0.03\n',
         "name,2019,2020\nAda,0.1,-2\nBo,1234.5,0.03\n",
         "ID\ta\tb\tnote\n17\t0.1\t-2\tok\n4\t1 234.5\t0.03\t\n",
+        "tag,a,b\n#cats,0.1,-2\n#dogs,1234.5,0.03\n",
         "class,a,b\nI,0.1,-2\nNA,1234.5,0.03\n",
     ],
 )
@@ -119,6 +120,7 @@ def test_one_column_with_decimal_commas(saved):
         ("x\n1.5\n#DIV/0!\n", "line 3: '#DIV/0!' is not"),
         ("x\n1e999999999\n", "line 2"),
         ("x\n1/0\n", "line 2"),
+        ("1.5,2.o,3,4\n", "line 1: '2.o' is not"),
         ("name,x\nAda,1.5\nTotal,1.5\n", "line 3: this row is a summary"),
         ("0,1,2\n1.5,2.5,3.5\n", "may be a header or data"),
         ("a,b\n", "no column of numbers"),
