@@ -13,7 +13,6 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.isolation import note
 from certify.prover.choices import approximately, holds, short, size
 
-_MAX_CELL_BITS = 1024
 _MAX_CELLS = 5000
 
 
@@ -41,26 +40,28 @@ def _fail_at(marginal: Marginal, s: Fraction, bits: int) -> NoReturn:
 
 
 def far_points(start: Fraction) -> Iterator[Fraction]:
-    """Points from `start` to beyond 10^300, ever more sparse."""
+    """Points from `start` to beyond 10^500, ever more sparse."""
     s = max(start, Fraction(1))
-    while size(s) < 1100:
+    while size(s) < 3300:
         yield s
         s = short(s * (Fraction(5, 4) if s < 64 * start else 4 if size(s) < 32 else s), 4)
 
 
 def look_far(marginal: Marginal, start: Fraction, max_bits: int = 256) -> None:
     """Raise `Fails` if the condition fails at one of the far points."""
-    bits = DEFAULT_BITS
+    bits, unsettled = DEFAULT_BITS, 0
     for s in far_points(start):
         note(f"looking for a witness at s = {approximately(s)}")
         try:
-            while not probe(marginal, s, bits).sign and bits < max_bits:
+            while not (sign := probe(marginal, s, bits).sign) and bits < max_bits:
                 bits *= 2
+            if (unsettled := unsettled + (not sign)) > 1:
+                return
         except Imprecise:
             return
 
 
-def cover(marginal: Marginal, start: Fraction, stop: Fraction) -> list[Step]:
+def cover(marginal: Marginal, start: Fraction, stop: Fraction, max_bits: int = 1024) -> list[Step]:
     """Cells from `start` to at least `stop`. Raises `Fails` at a witness."""
     steps: list[Step] = []
     s, bits, width = start, DEFAULT_BITS, max(start / 2, Fraction(1))
@@ -68,7 +69,7 @@ def cover(marginal: Marginal, start: Fraction, stop: Fraction) -> list[Step]:
         note(f"covering s = {approximately(s)} of {approximately(stop)}")
         with precision(bits):
             step = _plain_cell(marginal, s, width, bits) or _taylor_cell(marginal, s, width, bits)
-        if step is None and bits < _MAX_CELL_BITS:
+        if step is None and bits < max_bits:
             bits += max(32, bits // 64 * 32)
             continue
         if step is None or len(steps) > _MAX_CELLS:

@@ -18,7 +18,7 @@ def steps_from(start: Fraction, marginal: Quadrature) -> list[Step]:
     except Unproved:
         look_far(marginal, start)
         with suppress(Unproved):  # A failure may hide between the far points.
-            cover(marginal, start, 4096 * start)
+            cover(marginal, start, 4096 * start, max_bits=96)
         raise
     if closing.rule == "monotone":
         return [closing]

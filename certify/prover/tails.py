@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from certify.checker.marginals.mixture import Quadrature
 from certify.checker.numbers import signs
+from certify.checker.numbers.germ import Germs
+from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.monomial import exact
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules.tail import first_stretch, outweighs, psi, require_shape
 from certify.claims.certificate import Step
@@ -29,40 +32,45 @@ class Shape(NamedTuple):
     hi: Fraction
 
 
+def _exponent(density: Expr) -> Expr:
+    """The p for which the density is t^p at 0, up to slowly varying factors."""
+    for bits, order in ((8, 4), (32, 8), (256, 16)):
+        with suppress(Imprecise):
+            lead = Germs(T, ZERO, 1, Fraction(1, 2**bits), order)(density).factored()[1]
+            if not lead.inner:
+                return exact(lead.p)
+    raise Unproved("the density of v does not fall like a power, yet no witness was found")
+
+
 class _Profile:
     """Values of ψ on (0, reach), at a fixed grid and wherever a guess turned out wrong."""
 
-    def __init__(self, shape: Expr, k: int, reach: Fraction) -> None:
-        self.shape, self.k, self.reach = shape, k, reach
-        try:
-            limit = signs.limit(shape, T, ZERO, 1)
-        except Unproved:
-            raise Unproved(
-                "the prior's tail in v is not regular enough for the tail rule"
-            ) from None
-        self.limit = limit if isinstance(limit, Fraction) else enclose(limit).upper
+    def __init__(self, density: Expr, k: int, reach: Fraction) -> None:
+        self.shape, self.k, self.reach = psi(density, k), k, reach
+        limit = Fraction(k, 2) + 1 + _exponent(density)
+        self.limit = limit if isinstance(limit, Fraction) else -short(-enclose(limit).upper, 40)
         if self.limit + 2 > k:
             raise Unproved("Q tends to a limit above k, but no witness was found")
         self.bits = 64 + size_in_bits(self.limit) // 32 * 32 * isinstance(limit, Fraction)
         self.turns: set[Fraction] = set()
-        self.values: dict[Fraction, Fraction] = {}
+        self.values: dict[Fraction, Interval] = {}
         near_zero = [Fraction(1, 2**n) for n in (*range(5, 16), *range(16, 64, 4), 96, 128, 256)]
         for t in [*near_zero, *(Fraction(n, 16) for n in range(1, 16)), Fraction(255, 256)]:
             self.sample(short(t * reach, 12) if reach != 1 else t)
 
     def sample(self, t: Fraction) -> None:
         with precision(self.bits + 64), suppress(Imprecise):
-            self.values[t] = value_at(self.shape, T, t).upper
+            self.values[t] = value_at(self.shape, T, t)
 
     def guess(self, end: Fraction) -> Shape | None:
         """The shape that the samples below `end` suggest, if it leaves 2·hi - lo + 2 ≤ k."""
         if end < self.reach:
             self.sample(end)
         points = sorted(t for t in self.values if t <= end)
-        values = [self.limit, *(self.values[t] for t in points)]
-        noise = Fraction(1, 2 ** (self.bits + 8)) * self.k
+        samples = [enclose(self.limit), *(self.values[t] for t in points)]
+        values = [x.upper for x in samples]
         rises = [
-            i for i, t in enumerate(points) if values[i + 1] > values[i] + noise or t in self.turns
+            i for i, t in enumerate(points) if samples[i + 1].lower > values[i] or t in self.turns
         ]
         if not rises:
             return Shape(end, ZERO, self.limit, self.limit)
@@ -95,7 +103,7 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
     if density == 0:
         raise Unproved("v is bounded, so Q is unbounded, but no witness was found")
     whole = not form.atoms and all(part.span == (ZERO, reach) for part in form.parts)
-    profile = _Profile(psi(density, k), k, reach)
+    profile = _Profile(density, k, reach)
     trouble, attempts, ceiling = "ψ stays too large", 0, reach
     for end in _ends(reach, whole):
         note(f"closing the tail with ε = {approximately(end)}")
@@ -117,7 +125,7 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
             except signs.Unsettled as found:
                 trouble, ceiling = str(found), found.point
             except Unproved as error:
-                trouble = str(error)
+                trouble, attempts = str(error), attempts + _MAX_ATTEMPTS // 5
                 break
     raise Unproved(f"could not close the tail, the stretch of all large radii: {trouble}")
 

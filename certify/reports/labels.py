@@ -2,6 +2,7 @@
 
 from certify.checker.replay import Theorem
 from certify.claims.prior_claim import PriorClaim
+from certify.claims.sparse import SparseClaim
 
 _OUTCOMES = {
     "stein": ("Stein's condition holds", "Stein's condition fails"),
@@ -10,12 +11,13 @@ _OUTCOMES = {
     "admissible": ("Admissible", "Not admissible"),
     "is-marginal": ("The marginal of a prior", "Not the marginal of any prior"),
     "inequality": ("Inequality holds", "Inequality fails"),
-    "sparse-risk": ("Worst-case risk enclosed", "Risk bounds fail"),
 }
 
 
 def outcome(theorem: Theorem) -> str:
     claim, refuted = theorem.claim, theorem.verdict == "refuted"
+    if isinstance(claim, SparseClaim):
+        return f"Worst total risk {claim.total}"
     text = _OUTCOMES.get(claim.kind, ("Construction proved", "Construction refuted"))[refuted]
     partly = refuted and isinstance(claim, PriorClaim) and not claim.single
     return f"{text} in at least one case" if partly else text

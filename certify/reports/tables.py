@@ -66,7 +66,8 @@ def _latex(theorems: Sequence[Theorem]) -> str:
             rf"\raggedright {latex.escape(result)}",
         ]
         lines.append(" & ".join([*cells, rf"\texttt{{{identifier}}}"]) + r" \tabularnewline")
-    note = rf"\multicolumn{{4}}{{@{{}}p{{0.95\linewidth}}@{{}}}}{{\footnotesize {latex.escape(_footnote(theorems))}}}"
+    note = r"\multicolumn{4}{@{}p{0.95\linewidth}@{}}{\footnotesize "
+    note += latex.escape(_footnote(theorems)) + "}"
     return "\n".join([*lines, r"\hline", note, r"\end{tabular}"])
 
 

@@ -53,9 +53,18 @@ class Panel:
                 return Models(self._x, self.a, self.b, self._order)(self._density)
             if self._side and self.b - self.a <= MAX_WIDTH:
                 terms = min(3 + self._order // 8, 16)
-                germs = Germs(self._x, self._centre, self._side, self.b - self.a, terms)
-                return germs(self._density)
+                return self._germ(terms)
         return None
+
+    def _germ(self, terms: int) -> Germ:
+        """The germ, computed with more terms if the first few cancel."""
+        for order in (terms, terms + 10):
+            with suppress(Imprecise):
+                germs = Germs(self._x, self._centre, self._side, self.b - self.a, order)
+                germ = germs(self._density)
+                if order > terms or not (germ.terms and isinstance(germ.terms[0][1], Interval)):
+                    return germ
+        raise Imprecise("the density has no germ on a panel")
 
     @cached_property
     def _mass(self) -> Interval | None:
