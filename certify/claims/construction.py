@@ -18,15 +18,15 @@ FORMS = {"spherical": U, "mixture": S}
 PROPERTIES = ("stein", "is-marginal")
 _DEFINITIONS = {
     "spherical": (
-        "Let u = ‖x‖, φ(u) = `{phi}` and m(x) = (c₁z₁(u) + c₂z₂(u))² with c₁ = {c1} and c₂ = {c2}. "
-        "Here z₁ and z₂ solve z″ + (k-1)z′/u = φz/2. If the indices ρ₁ ≤ ρ₂ at 0 are real, z₂ "
-        "starts with u^ρ₂, and z₁ starts with u^ρ₁ (times log(1/u) if ρ₁ = ρ₂) and has no term "
-        "in u^ρ₂; otherwise they are any two independent solutions."
+        "Let u = ‖x‖ and let φ(u) be `{phi}`. Let m(x) be `(c1*z1+c2*z2)^2`, with c1 = {c1} and "
+        "c2 = {c2}, where z1 and z2 are functions of u that solve Δz = φ·z/2. If the indices p ≤ q "
+        "at 0 are real, z2 starts with `u^q`, and z1 starts with `u^p` (times `log(1/u)` if p = q) "
+        "and has no term in `u^q`; otherwise they are any two independent solutions."
     ),
     "mixture": (
-        "Let s = ‖x‖²/2, φ(s) = `{phi}` and m(x) = (c₁J(s) + c₂)² with c₁ = {c1} and c₂ = {c2}. "
-        "Here J(s) is the integral over t > s of exp(-Φ(t)/2), and Φ(t) is the integral of φ "
-        "from 1 to t."
+        "Let s = ‖x‖²/2 and let φ(s) be `{phi}`. Let m(x) be `(c1*g+c2)^2`, with c1 = {c1} and "
+        "c2 = {c2}, where g(s) is the integral over t > s of `exp(-f/2)`, and f(t) is the integral "
+        "of φ from 1 to t."
     ),
 }
 

@@ -125,7 +125,7 @@ def _difference(g: Expr, k: Expr, step: Step) -> str:
 
 def coefficients(g: Expr, count: int) -> list[Interval]:
     """The `Coefficients` of a formula, from divided differences just to the right of 0."""
-    gap = Fraction(1, 2 ** max(16, state.bits // (count + 4)))
+    gap = Fraction(1, 2 ** max(18, state.bits // (count + 4)))
     excess = Interval.hull(0, value_at(g, S, ONE) * elementary.exp(1) * (gap * count * count))
     found, scale = [], Interval(1, 1)
     for n, difference in enumerate(differences(g, gap, gap, count), 1):
