@@ -1,4 +1,4 @@
-"""`threshold`: two nearby values of a parameter, with a claim proved at one and refuted at the other.
+"""`threshold`: two near values of a parameter, with a claim proved at one and false at the other.
 
 This only chooses which members to examine. Each side is an ordinary certificate.
 """
@@ -19,7 +19,7 @@ from certify.checker.numbers.walker import enclose
 from certify.claims.certificate import FilePath, Json
 from certify.claims.context import job, precision
 from certify.claims.errors import BadInput, LimitReached, Unproved
-from certify.claims.expr import variables
+from certify.claims.expr import ONE, Node
 from certify.claims.forms import Member
 from certify.claims.members import member
 from certify.claims.prior_claim import PriorClaim
@@ -191,7 +191,7 @@ class _Search:
     def unit(self) -> Fraction:
         """The width to reach."""
         a, b = self.flips()[0]
-        scale = min(1, 10 * _power_of_ten(min(abs(a), abs(b)))) if a * b > 0 else 1
+        scale = min(ONE, 10 * _power_of_ten(min(abs(a), abs(b)))) if a * b > 0 else ONE
         return scale * _TEN**-self.digits
 
     def close_in(self, guess: Fraction) -> None:
@@ -246,10 +246,11 @@ def _ends(claim: PriorClaim) -> list[Fraction | None]:
     ends: list[Fraction | None] = []
     for end, side in ((bounds.lower, 1), (bounds.upper, -1)):
         value = whole.value(end.value) if end else None
-        if value is not None and variables(value):
-            raise BadInput("with a range of k, the ends of the parameter may not depend on k")
-        exact = value is None or isinstance(value, Fraction)
-        ends.append(value if exact else side * enclose(value * side).upper)  # type: ignore[arg-type,operator]
+        if isinstance(value, Node):
+            if value.free:
+                raise BadInput("with a range of k, the ends of the parameter may not depend on k")
+            value = side * enclose(value * side).upper
+        ends.append(value)
     return ends
 
 
@@ -265,7 +266,7 @@ def _scan(claim: PriorClaim, digits: int) -> Iterator[Fraction]:
         raise BadInput(f"the range {bounds} holds only one value")
 
     def near_ends(places: int) -> Iterator[Fraction]:
-        unit = _power_of_ten(min(width, Fraction(1))) / 10**places
+        unit = _power_of_ten(min(width, ONE)) / 10**places
         for end, side, bound in ((start, 1, bounds.lower), (stop, -1, bounds.upper)):
             if bound is None:
                 yield (end - side * 10 ** (places // 2)) // unit * unit

@@ -29,47 +29,54 @@ from certify.claims.members import member
 from certify.claims.priors import parse_prior
 
 _N = TypeVar("_N", Interval, Model)
-#: The priors L, and the priors U.
-Bounds = tuple[Sequence[ScaleMixture], Sequence[ScaleMixture]]
+#: The priors L, and the priors U. If L is None, all that is known is r₀ ≥ 0.
+Bounds = tuple[Sequence[ScaleMixture | None], Sequence[ScaleMixture]]
 
 
 class Pair(ScaleMixture):
     """Stands in for a marginal in `origin` and `cell`, with r₀ from L and r₁ from U."""
 
-    def __init__(self, below: ScaleMixture, above: ScaleMixture) -> None:
+    def __init__(self, below: ScaleMixture | None, above: ScaleMixture) -> None:
         super().__init__(above.form, above.k)
         self.below, self.above = below, above
 
     def moments(self, s: Fraction, count: int) -> list[Interval]:
-        return _crossed(self.below.moments(s, count), self.above.moments(s, count))
+        below = self.below.moments(s, count) if self.below else None
+        return _crossed(below, self.above.moments(s, count))
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        return _crossed(self.below.models(s0, s1, order), self.above.models(s0, s1, order))
+        below = self.below.models(s0, s1, order) if self.below else None
+        return _crossed(below, self.above.models(s0, s1, order))
 
 
-def _crossed(below: list[_N], above: list[_N]) -> list[_N]:
+def _crossed(below: list[_N] | None, above: list[_N]) -> list[_N]:
+    """Moments whose 2·r₁ - r₀ is 2·r₁(U) - r₀(L), or 2·r₁(U) if there is no L."""
+    if below is None:
+        return [above[1] * 2, above[1] * 2, above[2] * 2 + above[1]]
     return [below[0] * above[1], below[1] * above[1], below[1] * above[2]]
 
 
 def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
-    """Two priors whose ψ lies below and above that of every member."""
-    step.keys("below", "above")
+    """Priors whose ψ lies below and above that of every member."""
+    step.keys("above", optional=["below"])
     alone = [part.lower for part in form.parts] == [0] and not form.atoms
     require(alone, "the prior is one density, and v is unbounded")
-    part, found = form.parts[0], []
+    part = form.parts[0]
     validity.require_smooth(region, part)
-    for key, side in (("below", -1), ("above", 1)):
+
+    def bound(key: str, side: int) -> ScaleMixture:
         prior = parse_prior(step.text(key))
         require(not prior.ranges, "a bound is one prior")
-        bound = as_mixture(marginal_of(member(prior, region.k.first)))
-        alike = not bound.form.atoms and [p[1:] for p in bound.form.parts] == [part[1:]]
+        found = as_mixture(marginal_of(member(prior, region.k.first)))
+        alike = not found.form.atoms and [p[1:] for p in found.form.parts] == [part[1:]]
         require(alike, "a bound is one density, on the same span as the members")
-        density = bound.form.parts[0].density
+        density = found.form.parts[0].density
         tail.require_smooth(density, 0, part.span[1])
         gap = (log_derivative(density, T) - log_derivative(part.density, T)) * side
         require(region.holds(gap, span=(T, ZERO, part.upper)), f"a bound is {key} every member")
-        found.append(bound)
-    return found[:1], found[1:]
+        return found
+
+    return [bound("below", -1) if "below" in step.data else None], [bound("above", 1)]
 
 
 def corners(region: Region, form: Mixture, step: Step) -> Bounds:

@@ -34,9 +34,15 @@ def gain(c: Fraction, lower: Fraction, upper: Fraction, least: Fraction) -> Frac
 
 def outer_mass(form: Mixture, k: Expr, hi: Expr, epsilon: Fraction, beta: Fraction) -> Expr:
     """A bound on ∫ (ε/t)^hi df/(ε·f(ε)) over the atoms and t > ε."""
-    density = expr.add(*(substitute(part.density, {T: epsilon}) for part in form.parts))
-    atoms = [atom.weight * expr.power(epsilon / atom.t, hi - k / 2) for atom in form.atoms]
-    return (1 - epsilon) / (epsilon * (1 - beta)) + expr.add(*atoms) / (epsilon * density)
+    atoms = [
+        weight * expr.power(epsilon / t, hi - k / 2) / (epsilon * _density_at(form, epsilon))
+        for weight, t in form.atoms
+    ]
+    return expr.add((1 - epsilon) / (epsilon * (1 - beta)), *atoms)
+
+
+def _density_at(form: Mixture, t: Fraction) -> Expr:
+    return expr.add(*(substitute(part.density, {T: t}) for part in form.parts))
 
 
 def g(y: Expr, k: Expr, lo: Expr) -> Expr:
@@ -52,20 +58,19 @@ def large_k(region: Region, step: Step) -> None:
     form, k = validity.mixture_of(region), region.member.k
     require(len(form.parts) > 0, "the prior has a density")
     if form.atoms:
-        density = expr.add(*(substitute(part.density, {T: epsilon}) for part in form.parts))
-        require(region.holds(density, True), "the density has positive weight")
+        require(region.holds(_density_at(form, epsilon), True), "the density has positive weight")
 
     mass, income = outer_mass(form, k, hi, epsilon, beta), slack(k, lo, hi) * hi
     slope, reach = 4 * c * hi - k - 2 * lo, c / ((c - 1) * _BELOW_E)
-    loss = slope * reach + 8 * reach * reach
-    needed = [hi - least, k * epsilon - hi, g(c * hi, k, lo), slope, income]
-    needed += [income * gain(c, c * epsilon / 4, c * epsilon, least) - mass * loss]
+    left = income * gain(c, c * epsilon / 4, c * epsilon, least) - mass * 8 * reach * reach
+    needed = [hi - least, k * epsilon - hi, g(c * hi, k, lo), income]
+    needed += [left, left - mass * slope * reach]
     if not all(region.holds(g(k * t / 2, k, lo)) for t in [epsilon, *_low(form, epsilon)]):
         needed += [g(hi * THIRD, k, lo), income * gain(THIRD, THIRD, HALF, least) - mass * lo * lo]
     require(region.holds(lo, True) and all(map(region.holds, needed)), "k is large enough")
 
     for part in form.parts:
-        require(part[1:] == (0, 1), "each density lives on all of 0 < t < 1")
+        require(part[1:] == (ZERO, ONE), "each density lives on all of 0 < t < 1")
         validity.require_smooth(region, part)
         shape = psi(part.density, k)
         for f, lower, upper in (

@@ -1,4 +1,4 @@
-"""Propriety and admissibility of a whole region, from the density's exponents at its ends."""
+"""The claims about a whole region that the density's exponents at its ends decide."""
 
 from certify.checker.families import validity
 from certify.checker.families.region import Region
@@ -7,6 +7,12 @@ from certify.claims.certificate import Step
 from certify.claims.errors import require
 from certify.claims.expr import ZERO, power
 from certify.claims.forms import Part, R, Spherical, T
+
+
+def prior(region: Region, step: Step) -> None:
+    """Every member is a prior with a finite marginal."""
+    step.keys()
+    validity.mixture_of(region)
 
 
 def mass(region: Region, step: Step) -> None:

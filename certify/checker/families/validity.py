@@ -145,6 +145,5 @@ def mixture_of(region: Region) -> Mixture:
         raise Unproved("this rule holds for scale mixtures only")
     require_defined(region)
     for part in form.parts:
-        normalised = any(isinstance(n, Call) and n.name == "mass" for n in nodes(part.density))
-        require_finite(region, part, normalised)
+        require_finite(region, part, proper=bool(mixture.masses(part)))
     return form

@@ -126,6 +126,9 @@ def _product_holds(
 
 def _sum_holds(f: Expr, box: Box, strict: bool) -> bool:
     """Read f as a polynomial in its variables and in whatever else its terms contain."""
+    if len(free := variables(f)) == 1 and not is_rational_function(f):
+        (x,) = free
+        return _holds_along(f, x, box[x], strict)
     rows = []
     for term, c in terms_of(f):
         exponents: dict[Expr, int] = {}
@@ -136,18 +139,18 @@ def _sum_holds(f: Expr, box: Box, strict: bool) -> bool:
                 exponents[power(base, p)] = 1
         rows.append((exponents, c))
     axes, sides = list(dict.fromkeys(x for exponents, _ in rows for x in exponents)), []
-    for x in axes:
-        if isinstance(x, Symbol):
-            sides.append(box[x])
-        elif not variables(x):
-            sides.append(Side(enclose(x).lower, enclose(x).upper))
-        elif len(rows) > 1 and (found := sign(x, box)):
+    for axis in axes:
+        if isinstance(axis, Symbol):
+            sides.append(box[axis])
+        elif not variables(axis):
+            sides.append(Side(enclose(axis).lower, enclose(axis).upper))
+        elif len(rows) > 1 and (found := sign(axis, box)):
             sides.append(Side(ZERO, None, True) if found > 0 else Side(None, ZERO, True, True))
         else:
             return False
     unit = lcm(*(c.denominator for _, c in rows))
-    p = {tuple(exponents.get(x, 0) for x in axes): int(c * unit) for exponents, c in rows}
-    return len(p) == len(rows) and polynomial_holds(p, sides, strict)
+    terms = {tuple(exponents.get(x, 0) for x in axes): int(c * unit) for exponents, c in rows}
+    return len(terms) == len(rows) and polynomial_holds(terms, sides, strict)
 
 
 def polynomial_holds(p: Polynomial, sides: list[Side], strict: bool) -> bool:
@@ -211,7 +214,7 @@ def _powers(degree: int, side: Side) -> list[list[int]]:
 
 def _has_no_zero(coefficients: Polynomial, degrees: list[int], sides: list[Side]) -> bool:
     """Given positive coefficients only: whether every face that belongs to the box has one."""
-    ends = [
+    ends: list[list[int | None]] = [
         [j for j, closed in zip((0, d), side.closed(), strict=True) if closed] or [None]
         for d, side in zip(degrees, sides, strict=True)
     ]

@@ -50,12 +50,16 @@ def _corners(region: Region) -> list[dict[Symbol, Fraction]]:
 
 
 def _envelope(sketch: Sketch) -> Step:
-    """Each bound is the member at a corner if one will do, or else takes a corner per factor."""
+    """Each bound is the member at a corner if one will do, or else takes a corner per factor.
+
+    There is no bound below if the members come arbitrarily near to an infinite marginal.
+    """
     part, bounds = sketch.parts[0], {}
     factors = [expr.power(*f) for f in factors_of(part.density)[1] if T in variables(*f)]
     if not isinstance(part.upper, Fraction):
         raise Unproved("a truncation point depends on a parameter")
-    for key, side in (("below", -1), ("above", 1)):
+    least = min(approximate(sketch.alphas[0], sketch.roughly(c)) for c in _corners(sketch.region))
+    for key, side in [("below", -1)] * (least > 1e-9) + [("above", 1)]:
         try:
             density = _extreme(sketch, expr.multiply(*factors), side)
         except Unproved:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 
-from certify.checker.numbers.walker import Intervals, enclose
 from certify.checker.numbers.interval import Interval
+from certify.checker.numbers.walker import Intervals, enclose
 from certify.claims.errors import BadInput, Unproved
 from certify.claims.expr import Call, E, Expr, Product, Sum, Symbol, terms_of
 from certify.claims.functions import ARITY

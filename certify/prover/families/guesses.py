@@ -12,7 +12,7 @@ from certify.checker.rules.tail import psi
 from certify.claims.calculus import derivative, is_rational_function, substitute, together
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, Unproved
-from certify.claims.expr import ZERO, Expr, factors_of, variables
+from certify.claims.expr import ONE, ZERO, Expr, factors_of, variables
 from certify.claims.forms import Given, K, T
 from certify.prover.families.formulas import Floats, approximate, rounded_up, text
 from certify.prover.families.sketch import Sketch
@@ -26,8 +26,9 @@ _TAIL_RULES = {"proper": {"mass": 0}, "admissible": {"proper-bayes": 0, "brown":
 def guesses(region: Region) -> Iterator[Step]:
     with suppress(BadInput, Unproved):
         sketch = Sketch(region)
-        if region.claim.kind not in ("stein", "minimax"):
-            rules = _TAIL_RULES.get(region.claim.kind, {})
+        if region.claim.kind == "is-marginal":
+            yield Step.of("prior")
+        elif rules := _TAIL_RULES.get(region.claim.kind):
             yield from (Step.of(rule) for rule, a in rules.items() if _has_light_tail(sketch, a))
         elif isinstance(sketch.member.form, Given):
             yield Step.of("direct")
@@ -95,11 +96,13 @@ def _roots(f: Expr) -> list[Expr]:
 
 def _large_k(sketch: Sketch, epsilon: Fraction) -> Step | None:
     alpha, k, spread = sketch.alphas[0], sketch.member.k, sketch.spread(float(epsilon))
-    below = rounded_up(1 / 32 - min(row[1] for row in spread), 1 / 16)
+    dip = -min(row[1] for row in spread)
+    tight = dip < _NOISE and min(row[0] for row in spread) < 1 / 8
+    below = ZERO if tight else rounded_up(1 / 32 + dip, 1 / 16)
     above = rounded_up(1 / 32 + max(row[2] for row in spread), 1 / 16)
     outer = [point for _, points in sketch.curves for point in points if point[0] > epsilon]
     steep = max([0, *((excess - above) * (1 - t) / t for t, excess in outer)])
-    if steep >= 1 or any(part[1:] != (0, 1) for part in sketch.form.parts):
+    if steep >= 1 or any(part[1:] != (ZERO, ONE) for part in sketch.form.parts):
         return None
     beta = rounded_up(steep + (1 - steep) / 8, (1 - steep) / 8)
     lo, hi = alpha - below, alpha + above
@@ -107,7 +110,7 @@ def _large_k(sketch: Sketch, epsilon: Fraction) -> Step | None:
     rows = [[approximate(f, at) for f in (k, lo, hi, mass)] for at in sketch.samples]
     if not all(m > 0 and 2 * n - m + 2 < size and n < size * epsilon for size, m, n, _ in rows):
         return None
-    c = -rounded_up(0.002 - min(_last_zero(size, m) / n for size, m, n, _ in rows), 1 / 128)
+    c = -rounded_up(0.002 - min(2, *(_last_zero(size, m) / n for size, m, n, _ in rows)), 1 / 128)
     least = -rounded_up(-min(200, *(row[2] for row in rows)), 1 / 4)
     if not (1 < c <= 2 and least >= 1):
         return None
@@ -115,7 +118,7 @@ def _large_k(sketch: Sketch, epsilon: Fraction) -> Step | None:
     lower, reach = _gain(1 / 3, 1 / 3, 1 / 2, float(least)), float(c / (c - 1)) / math.e
     for at, (size, m, n, weight) in zip(sketch.samples, rows, strict=True):
         income = 0.99 * (size - (2 * n - m + 2)) * n / weight
-        if not income * upper > (4 * c * n - size - 2 * m) * reach + 8 * reach**2:
+        if not income * upper > max(0, 4 * c * n - size - 2 * m) * reach + 8 * reach**2:
             return None
         first = (size + 2 * m) / 2 - _last_zero(size, m)
         if _has_atom_below(sketch, at, first) and not (n > 3 * first and income * lower > m * m):

@@ -37,6 +37,7 @@ def cover(region: Region, depth: int = 0) -> list[Step]:
         return _cover_box(region, depth)
     if depth < _MAX_DEPTH_FOR_ALL_K and (halves := _easy_half(region)):
         return [step for half in halves for step in cover(half, depth + 1)]
+    head = [] if region.sides else cover(members.in_dimension(region, first))
     start = _first_large_k(region)
     wide = region.sides and (start or (last or 10**9) + 1) - first > _FEW_DIMENSIONS
     if wide and depth < (2 if start else _MAX_DEPTH_FOR_ALL_K):
@@ -48,10 +49,8 @@ def cover(region: Region, depth: int = 0) -> list[Step]:
     stop = start if steps else last and last + 1
     if stop is None or stop - first > _MAX_DIMENSIONS:
         raise Unproved("no rule covers all large k at once; try a finite range of k")
-    return [
-        *(s for k in range(first, stop) for s in cover(members.in_dimension(region, k))),
-        *steps,
-    ]
+    singles = (members.in_dimension(region, k) for k in range(first + len(head), stop))
+    return [*head, *(step for single in singles for step in cover(single)), *steps]
 
 
 def _step(region: Region, proof: list[Step]) -> Step:
