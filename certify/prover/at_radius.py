@@ -81,8 +81,10 @@ class AtRadius:
 
     def _moments(self, bits: int) -> list[Interval]:
         front = balls.enclose(self._front, {}, bits)
+        # The moments of a spherical prior may carry a factor; its `absolute` ones do not.
+        moments = getattr(self._marginal, "absolute", self._marginal.moments)
         try:
-            return [front * x for x in self._marginal.moments(self._s, 3)]
+            return [front * x for x in moments(self._s, 3)]
         except Infinite:
             raise BadInput("the marginal, or a derivative of it in s, is infinite at 0") from None
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import floor
 
 from certify.checker.marginals.radial import Radial
@@ -17,11 +18,12 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.claims.expr import Expr
 from certify.isolation import note
 from certify.prover.cells import cover, look_far, probe
-from certify.prover.choices import approximately, size
+from certify.prover.choices import approximately, short, size
 
 #: The tail's degree and terms, and how far its root lies from 1, from the cheapest choice on.
 _CHOICES = ((10, 6, 2), (16, 10, 3), (16, 10, 2))
 _MAX_DIGITS = 64
+_NEAR_EDGE = 10_000
 
 
 def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
@@ -42,10 +44,12 @@ def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
 
 
 def _likely_witnesses(marginal: Radial) -> Iterator[Fraction]:
-    """A few small s, and the first s at which a bounded support makes Q exceed k."""
+    """A few small s, and some at which a bounded support makes Q exceed k."""
     yield from (Fraction(marginal.k * n, 4) for n in (1, 3, 5, 8, 12))
     if (edge := marginal.profile.upper) is not None:
-        yield Fraction((root_above(edge) + 1) ** 2 + 3 * marginal.k)
+        if edge < _NEAR_EDGE:
+            yield Fraction((root_above(edge) + 1) ** 2 + 3 * marginal.k)
+        yield short(512 * (edge + marginal.k), 3)
 
 
 def _decay(derived: Expr) -> Fraction:
@@ -72,11 +76,7 @@ def _closing_step(marginal: Radial, start: Fraction) -> Step:
     for degree, terms, shift in _CHOICES:
         decay = _decay(slope(p.g, degree))
         root = 1 - Fraction(1, 2 ** max(2, size(decay) - shift))
-        choices = {"root": root, "degree": degree, "decay": decay, "terms": terms}
-
-        def closes(n: int, choices: dict[str, object] = choices) -> Step | None:
-            return _closes(marginal, Step.of("radial-tail", from_=10**n, **choices))
-
+        closes = partial(_closes, marginal, root=root, degree=degree, decay=decay, terms=terms)
         # Walk up from the least start with growing strides, then halve the last stride.
         low, stride = least if best is None or closes(digits - 1) else digits, 1
         while digits - low > 1:
@@ -92,10 +92,10 @@ def _closing_step(marginal: Radial, start: Fraction) -> Step:
     return best
 
 
-def _closes(marginal: Radial, step: Step) -> Step | None:
-    """The step, if it holds."""
-    note(f"closing the tail from s = {approximately(step.number('from'))}")
-    sign = 0
+def _closes(marginal: Radial, digits: int, **choices: object) -> Step | None:
+    """The tail step from s = 10^digits with these choices, if it holds."""
+    note(f"closing the tail from s = 1e{digits}")
+    step, sign = Step.of("radial-tail", from_=10**digits, **choices), 0
     with precision(step.bits), suppress(Unproved):
         sign = margin_germ(marginal, step).sign()
     if sign < 0:

@@ -1,40 +1,51 @@
 """Any spherical prior, given by its density."""
 
 from fractions import Fraction
+from math import comb
 
 from certify.checker.marginals import marginal_of, radial_window
 from certify.checker.marginals.base import Marginal
 from certify.checker.marginals.radial_mixture import as_mixture
-from certify.checker.marginals.radial_profile import Profile, Y
+from certify.checker.marginals.radial_profile import Profile
 from certify.checker.marginals.radial_series import Series
 from certify.checker.numbers.ends import diverges
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
-from certify.checker.numbers.quadrature import default_accuracy
-from certify.checker.numbers.signs import roughly, singular_points, zeros
+from certify.checker.numbers.signs import roughly, scan, singular_points
 from certify.checker.numbers.walker import enclose
 from certify.claims.errors import BadInput, require
-from certify.claims.expr import ONE, PI, ZERO, Expr, exp, gamma, power, variables
+from certify.claims.expr import Expr, exp, power, variables
 from certify.claims.forms import Member, R, Spherical
 
 _ALMOST_HALF = Fraction(1, 2) - Fraction(1, 2**30)
+_FAR = 10**10
 
 
 class Radial(Marginal):
-    """Its values are those of m(x) = ∫ N(x; θ, I)·density(‖θ‖) dθ, with no further factor.
+    """m(x) = ∫ N(x; θ, I)·density(‖θ‖) dθ, for a density that is known to be nonnegative.
 
-    The density must be nonnegative. Construction proves that m is finite and positive.
+    Construction proves that m is finite and positive.
     """
 
     def __init__(self, form: Spherical, k: int) -> None:
-        self._radial = form.density * power(R, k - 1)
-        _require_finite(self._radial, form.lower, form.upper)
-        zeros(form.density, R, form.lower, form.upper)  # There are finitely many, so m > 0.
+        _require_finite(form.density * power(R, k - 1), form.lower, form.upper)
+        signs = scan(form.density, R, form.lower, form.upper)
+        require(any(sign > 0 for _, sign in signs), "the density is not identically zero")
         self.k, self.profile = k, Profile(form, k)
         self.flat = not (variables(form.density) or form.lower or form.upper)
         self._series = Series(self.profile)
 
     def moments(self, s: Fraction, count: int) -> list[Interval]:
+        edge = self.profile.upper
+        if edge is None or s < 256 * edge or s * edge < _FAR:
+            return self.absolute(s, count)
+        # Far beyond a bounded support the series is long, but 0 ≤ Dᵢ₊₁/Dᵢ ≤ √(edge/s).
+        ratio = Interval.hull(0, Interval.of(edge / s).sqrt())
+        terms = ((comb(j, i) * (-ratio) ** i for i in range(j + 1)) for j in range(count))
+        return [sum(row, Interval(0, 0)) for row in terms]
+
+    def absolute(self, s: Fraction, count: int) -> list[Interval]:
+        """G₀, G₁, ... at s with no further factor, so that G₀ is m for the density as typed."""
         return [g.bounds() for g in self._derivatives(s, s, count, 1)]
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
@@ -45,17 +56,6 @@ class Radial(Marginal):
             return [Model.of([0 if j else enclose(self.profile.g)], 1) for j in range(count)]
         found = radial_window.derivatives(self.profile, s0, s1, count, order)
         return found or self._series.derivatives(s0, s1, count)
-
-    def mass(self) -> Interval | None:
-        """The integral of the density over all θ; None if the prior is improper."""
-        p = self.profile
-        if p.upper is None and diverges(self._radial, R, None, 1):
-            return None
-        weight = power(Y, p.nu - 1) * power(2 * PI, p.nu) / gamma(p.nu)
-        inner, outer = (
-            p.integral(weight, *x, default_accuracy()) for x in ((ZERO, ONE), (ONE, None))
-        )
-        return inner + outer
 
 
 def _require_finite(radial: Expr, lower: Fraction, upper: Fraction | None) -> None:

@@ -29,7 +29,7 @@ def as_mixture(p: Profile) -> Mixture | None:
     factors = {base: n for base, n in factors_of(p.g)[1] if variables(base, n)}
     if list(factors) == [E]:
         rate = -derivative(factors[E], Y)
-        if isinstance(rate, Fraction) and rate > 0:
+        if isinstance(rate, Fraction) and rate > 0 and not variables(factors[E] + rate * Y):
             return Mixture((), (Atom(ONE, rate / (1 + rate)),))
     w = None if variables(*factors.values()) else _inverse_transform(factors)
     if w is None:

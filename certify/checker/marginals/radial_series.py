@@ -14,8 +14,6 @@ from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
 from certify.claims.expr import ONE, ZERO, gamma
 
-#: The means leave out y > _REACH². `Profile.above` accounts for that part.
-_REACH = 1024
 _MAX_INDEX = 800_000
 _GUARD = 16
 
@@ -23,6 +21,8 @@ _GUARD = 16
 class Series:
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
+        #: The means leave out y > reach². `Profile.above` accounts for that part.
+        self.reach = root_above(profile.lower) + 1024
         self._blocks: dict[tuple[int, int], list[Interval]] = {}
 
     def mean(self, n: int) -> Interval:
@@ -31,7 +31,7 @@ class Series:
         key = n - n % count, state.bits
         if key not in self._blocks:
             shape, block = p.nu + key[0], []
-            measure = Measure(p.g, Y, p.lower, p.clip(Fraction(_REACH**2)), shape - 1)
+            measure = Measure(p.g, Y, p.lower, p.clip(Fraction(self.reach**2)), shape - 1)
             scale = enclose(gamma(shape)).inverse()
             for j, moment in enumerate(measure.laplace(ONE, count, state.bits - 34)):
                 block.append(moment * scale)
@@ -44,7 +44,7 @@ class Series:
         p = self.profile
         if (s1 - s0) ** 2 > 36 + 16 * min(s0, p.clip(s0)):
             raise Imprecise("the cell is too wide for the series")
-        if max(s1, ONE) * p.clip(s1) > _MAX_INDEX**2 or p.lower > _MAX_INDEX:
+        if max(s1, ONE) * p.clip(s1) > _MAX_INDEX**2:
             raise Imprecise("the radius is too large for the series of the marginal")
         with precision(state.bits + _GUARD):
             row, found = _Sum(self, s0, s1, count).models() if s1 else self._at_zero(count), []
@@ -55,7 +55,7 @@ class Series:
 
     def _at_zero(self, count: int) -> list[Model]:
         means = [self.mean(i) for i in range(count)]
-        beyond = self.profile.above(_REACH, ZERO, ZERO, count, means[0].magnitude - state.bits)
+        beyond = self.profile.above(self.reach, ZERO, ZERO, count, means[0].magnitude - state.bits)
         return [Model.of([c + beyond], 1) for c in means]
 
 
@@ -63,7 +63,7 @@ class _Sum:
     """The terms that matter on one cell, where s = centre·(1 + xz) and -1 ≤ z ≤ 1."""
 
     def __init__(self, series: Series, s0: Fraction, s1: Fraction, count: int) -> None:
-        self.mean, self.p = series.mean, series.profile
+        self.mean, self.p, self.reach = series.mean, series.profile, series.reach
         self.s0, self.s1, self.count = s0, s1, count
         self.centre, self.x = (s0 + s1) / 2, (s1 - s0) / (s1 + s0)
         self.whole = int(self.centre)
@@ -105,14 +105,14 @@ class _Sum:
         while True:
             n, steps = self.walk(n, 1, steps), 2 * steps + isqrt(n)
             top = n * (p.nu + n) / self.s1
-            if p.upper is not None and p.upper <= min(top, _REACH**2):
+            if p.upper is not None and p.upper <= top and p.upper <= self.reach**2:
                 return n, Interval(0, 0)
-            root = min(_REACH, isqrt(int(top)))
+            root = min(self.reach, isqrt(int(top)))
             if root > root_above(self.s1):
                 part = p.above(root, self.s0, self.s1, self.count, self.floor)
-                if root == _REACH or not part.hi or part.magnitude < self.floor + 8:
+                if root == self.reach or not part.hi or part.magnitude < self.floor + 8:
                     return n, part
-            elif root == _REACH:
+            elif root == self.reach:
                 raise Imprecise("the radius is too large for the series of the marginal")
 
     def first(self) -> tuple[int, Interval]:
@@ -168,7 +168,7 @@ def _midpoints(
 def _shifted(c: list[int], e: int, x: Fraction, order: int) -> Model:
     """2^e·Σ c[n]·(1 + xz)^n, by Taylor's theorem."""
     spend(len(c) * order // 8)
-    row, coefficients, step, weight = c[::-1], [], Interval.of(x), Interval(1, 1, e)
+    row, coefficients, step, weight = c[::-1], list[Interval](), Interval.of(x), Interval(1, 1, e)
     while row and len(coefficients) < order:
         row = list(accumulate(row))
         coefficients.append(weight * row.pop())

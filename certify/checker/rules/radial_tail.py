@@ -33,23 +33,22 @@ def radial_tail(marginal: Marginal, step: Step) -> tuple[Fraction, None]:
 def margin_germ(marginal: Radial, step: Step) -> Germ:
     """N on s ≥ `from`."""
     step.keys("from", "root", "degree", "decay", "terms")
-    p, start, root, decay = marginal.profile, *map(step.number, ("from", "root", "decay"))
+    p, start = marginal.profile, step.number("from")
+    root, decay = step.number("root"), step.number("decay")
     n, terms = step.integer("degree", 2, MAX_DEGREE), step.integer("terms", 2, MAX_TERMS)
     require(n % 2 == 0 and 0 < root < 1 and decay >= 0, "degree is even, 0 < root < 1, decay ≥ 0")
     inner = root * root * start
-    require(p.upper is None and inner > max(p.lower, 16), "the tail lies inside the support")
+    require(p.upper is None and inner > p.lower, "the tail lies inside the support")
+    require(inner >= 16, "root²·from ≥ 16")
 
-    slopes = [slope(p.g, i) for i in range(n + 1)]
-    near = Germs(Y, None, 1, 1 / inner, terms)
+    near, far = (Germs(Y, None, 1, 1 / edge, terms) for edge in (inner, start))
     near(p.g).bounds()  # So g is bounded, and analytic, on y ≥ inner.
+    slopes = [slope(p.g, i) for i in range(n + 1)]
     size = near(slopes[n]).bounds(Monomial(decay)).spread
-    far = Germs(Y, None, 1, 1 / start, terms)
-    remainder = power(root * root * Y, -decay) * _central_moments(p.nu + 2, n)[n] / factorial(n)
-    error = far(remainder) * far.constant(ONE).constant(size) + _inner_part(
-        p, slopes[:n], root, far
-    )
-
     rows = [_central_moments(p.nu + i, n) for i in range(3)]
+    remainder = far(power(root * root * Y, -decay) * rows[2][n] / factorial(n))
+    error = remainder * remainder.constant(size) + _inner_part(p, slopes[:n], root, far)
+
     g = []
     for j in range(3):
         total = error * error.constant(Interval(-1, 1, j))
@@ -62,10 +61,11 @@ def margin_germ(marginal: Radial, step: Step) -> Germ:
 
 def _inner_part(p: Profile, slopes: list[Expr], root: Fraction, far: Germs) -> Germ:
     """Bounds the means of g and of its Taylor polynomial over y ≤ root²·s, in absolute value."""
-    rest = p.integral(power(Y, -2), ONE, None, -4)
-    total = far(Y * Y).like([(Monomial(-2), (p.core() + rest).spread)])
+    mass = p.core() + p.integral(power(Y, -2), ONE, None, -4)
+    total = far(Y * Y) * far(ONE).constant(mass.spread)
     for i, derived in enumerate(slopes):
-        total += far(derived) * total.like([(Monomial(-i - 1), Interval(-1, 1) / factorial(i))])
+        term = far(derived) * far(power(Y, i + 1) / factorial(i))
+        total += term * term.constant(Interval(-1, 1))
     return total * far(exp(-((1 - root) ** 2) * Y))
 
 
