@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import frexp, isqrt, sqrt
 
 from certify.checker.marginals import marginal_of
-from certify.checker.marginals.base import Marginal
+from certify.checker.marginals.base import Marginal, ScaleMixture
 from certify.checker.rules.risk_bound import MayExceed
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
@@ -27,6 +27,8 @@ _ACCURACIES = (6, 12, 22, 40, 72, 128, 224)
 _MAX_FAILURES = 12
 #: Beyond this s, U is sampled directly, as it hardly changes over the spread of ‖X‖²/2.
 _FAR = 10**6
+#: Beyond this s, a scale mixture has a cheaper far witness than any other.
+_CHEAPER_FAR = 2000
 
 
 def search(prior: Member) -> Proof:
@@ -92,8 +94,10 @@ def _end_of_failure(curves: Curves, seed: Fraction) -> Fraction:
 def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
     """A refutation from the failure at `seed`; no steps if the risk seems to stay below k."""
     note(f"looking for a risk above k near s = {approximately(seed)}")
-    if seed > _FAR:
-        return _far_witness(curves.marginal, seed)
+    if seed > (_CHEAPER_FAR if isinstance(curves.marginal, ScaleMixture) else _FAR):
+        steps = _far_witness(curves.marginal, seed)
+        if steps or seed > _FAR:
+            return steps
     low, half = float(seed), curves.k / 2
     while low > max(half, float(seed) / 4) and curves.estimate(low) > 0:
         low *= 0.9
@@ -105,7 +109,7 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
             best, theta, since = value, here, since or s
         behind = s - sqrt(s)
         passed = behind > max(float(seed), half) and curves.estimate(behind) < 0 and value < 0
-        if passed or (best and (value < best or s > 2 * since)):
+        if passed or (best and (value < best or s > since + min(since, 8 * sqrt(since)))):
             break
     else:
         return _far_witness(curves.marginal, Fraction(_FAR))
@@ -120,12 +124,13 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
 
 
 def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
+    accuracy = _ACCURACIES[1]
     for factor in (2, Fraction(5, 4), 1, Fraction(4, 5), 16, 1024):
         theta = _radius(seed * factor, 8)
         value = risk.estimate(marginal, theta * theta / 2 + Fraction(marginal.k, 2), 4)[0]
         if value.positive:
             with suppress(Unproved):
-                return risk.witness(marginal, theta, -value.magnitude, _ACCURACIES[1])
+                return risk.witness(marginal, theta, -value.magnitude, accuracy, far_only=True)
     return []
 
 

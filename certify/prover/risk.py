@@ -133,7 +133,9 @@ def _shell(k: int, rate: Fraction, depth: float) -> tuple[Fraction, Fraction]:
     return ends[0], ends[1]
 
 
-def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) -> list[Step]:
+def witness(
+    marginal: Marginal, theta: Fraction, smallness: int, accuracy: int, far_only: bool = False
+) -> list[Step]:
     """Steps which show that the risk at θ exceeds k, by about 2^(-smallness)."""
     rate, k = theta * theta / 2, marginal.k
     depth = 0.7 * (max(0, smallness) + accuracy // 2 + 6)
@@ -145,7 +147,7 @@ def witness(marginal: Marginal, theta: Fraction, smallness: int, accuracy: int) 
     if rate > max(400, smallness**2) and _is_positive_on(marginal, start, stop):
         cover.extend(stop, sign=1)
         rule, choices = far_witness, {}
-    elif rate > MAX_SERIES_RATE:
+    elif far_only or rate > MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle")
     else:
         cover.extend(stop)

@@ -7,6 +7,7 @@ many dⱼ are bounded one by one, and the rest are shown not to be positive.
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import accumulate
+from math import ceil, isqrt
 
 from certify.checker.marginals.base import Marginal, ScaleMixture
 from certify.checker.marginals.given import Formula
@@ -33,6 +34,9 @@ def require_bounded(marginal: Marginal, cells: list[Cell], step: Step) -> None:
     (terms, order), k, start = risk.read_terms(step), marginal.k, cells[0].lower
     ceiling = head_ceiling(marginal, start, order)
     head = [_head_share(ceiling, start, Fraction(k, 2) + j) for j in terms]
+    least = Fraction(k, 2) + terms[0]
+    remote = least - isqrt(ceil(state.bits * least))  # Below this, U ≤ 0 is not worth counting.
+    cells = [c for c in cells if c.upper > remote or not c.excess.bounds().nonpositive]
     peaks = [_positive_part(cell.excess.bounds()) for cell in cells]
     rows = [
         [x.top if peak.positive or x.negative else NOTHING for x in risk.shares(c, k, terms, order)]
