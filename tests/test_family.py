@@ -127,10 +127,16 @@ def test_an_invalid_member_or_an_empty_family_is_bad_input(prior, k, cause):
         certify.prove(prior, k)
 
 
-def test_minimaxity_of_a_range_beyond_steins_condition_is_undecided():
-    result = certify.prove("beta(a=1/2, b=b) where 1/2 <= b <= 1", 6, "minimax")
+def test_a_range_is_minimax_where_steins_condition_fails():
+    family = "beta(a=1/2, b=b) where 1/2 <= b <= 1"
+    assert certify.prove(family, 6).verdict == "refuted"
+    assert certify.prove(family, 6, "minimax").verdict == "proved"
+
+
+def test_a_family_that_no_rule_covers_is_undecided():
+    result = certify.prove("beta(a=1/2, b=1/k)", "20..")
     assert result.verdict == "undecided"
-    assert "minimax but Stein's condition fails" in result.reason
+    assert "try a finite range of k" in result.reason
 
 
 def test_random_boxes_agree_with_mpmath():

@@ -186,6 +186,24 @@ def test_an_envelope_must_bound_every_member_and_close():
     assert_rejected(attempt(wide, honest, {**pair, "proof": [monotone("4")]}), "only cells")
 
 
+def test_a_bound_on_the_risk_holds_only_for_its_own_members_and_claim():
+    family = "beta(a=1/2, b=b) where {} <= b <= 0.51"
+    result = proof_of(family.format("1/2"), 6, "minimax")
+    [step] = steps_of(result)
+    opening, tail, pair, *risk = step["proof"]
+    assert risk[-1]["rule"] == "risk"
+    assert_rejected(transplanted(result, kind="stein"), "every pair")
+
+    false = family.format("1/4")
+    assert is_false(false, 6, "minimax")
+    wide = {**opening, "above": "beta(a=1/2, b=1/4)"}
+    late = {"rule": "tail", "from": "90", "epsilon": "1/8", "tau": "1/8", "lo": "7/2", "hi": "3.7"}
+    flat = [{**cell, "order": "0"} for cell in risk[:-1]]
+    for cells, cause in ((risk[:-1], "could not verify"), (flat, "order 0")):
+        proof = region("6", wide, late, pair, *cells, risk[-1], b=["1/4", "0.51"])
+        assert_rejected(forged(false, 6, [proof], kind="minimax"), cause)
+
+
 def test_corners_need_weights_that_are_affine():
     family = "{0}*normal(v=0) + {1} where 0 <= w <= 1"
     result = proof_of(family.format("w/2", SLAB), 10)

@@ -22,7 +22,7 @@ from certify.checker.rules.cell import as_mixture
 from certify.claims.calculus import derivative, log_derivative, nodes, substitute
 from certify.claims.certificate import Step
 from certify.claims.context import precision
-from certify.claims.errors import require
+from certify.claims.errors import Unproved, require
 from certify.claims.expr import ZERO, Call, variables
 from certify.claims.forms import Atom, Mixture, T, cut_point
 from certify.claims.members import member
@@ -54,6 +54,17 @@ def _crossed(below: list[_N] | None, above: list[_N]) -> list[_N]:
     if below is None:
         return [above[1] * 2, above[1] * 2, above[2] * 2 + above[1]]
     return [below[0] * above[1], below[1] * above[1], below[1] * above[2]]
+
+
+class Ceiling(Pair):
+    """Stands in for a marginal in `risk-cell`. Its models give an upper bound on every member's
+    risk estimate, which falls with G₁/G₀ and rises with G₂/G₀."""
+
+    def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
+        if self.below is None:
+            raise Unproved("a bound on the risk needs a prior below every member")
+        below, above = self.below.models(s0, s1, order), self.above.models(s0, s1, order)
+        return [below[0] * above[0], below[1] * above[0], below[0] * above[2]]
 
 
 def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
@@ -120,10 +131,16 @@ def require_tail_shape(region: Region, form: Mixture, step: Step) -> Fraction:
 
 
 def compare(region: Region, steps: list[Step]) -> None:
-    """Replay the step that gives the bounds, one `tail`, and a `pair` for each L and each U."""
+    """Replay the step that gives the bounds, one `tail`, and a `pair` for each L and each U.
+
+    A bound on the risk may come last. The pair then starts where its cells end.
+    """
     with precision(steps[0].bits):
         form, (belows, aboves) = bounds_of(region, steps[0])
     pairs = [Pair(below, above) for below, above in product(belows, aboves)]
+    start = ZERO
+    if (region.claim.kind, steps[0].rule, steps[-1].rule) == ("minimax", "envelope", "risk"):
+        start, steps = _require_risk(Ceiling(belows[0], aboves[0]), steps[3:]), steps[:3]
     expected = ["tail", *["pair"] * len(pairs)]
     require([step.rule for step in steps[1:]] == expected, "a tail and every pair follow")
     closing = steps[1]
@@ -137,4 +154,17 @@ def compare(region: Region, steps: list[Step]) -> None:
         cells = step.steps("proof")
         require(all(c.rule in ("origin", "cell") for c in cells), "a pair holds only cells")
         stretches = [stein.apply(pair, cell) for cell in cells]
-        stein.require_cover([*stretches, (closing.number("from"), None)], ZERO)
+        stein.require_cover([*stretches, (closing.number("from"), None)], start)
+
+
+def _require_risk(ceiling: Ceiling, steps: list[Step]) -> Fraction:
+    """Bound every member's risk by k, given Stein's condition from the returned s on."""
+    from certify.checker.rules.risk import read_cells
+    from certify.checker.rules.risk_bound import require_bounded
+
+    cells = read_cells(ceiling, steps[:-1])
+    plain = (cell for cell, step in zip(cells, steps, strict=False) if not step.number("order"))
+    require(all(c.excess.bounds().nonpositive for c in plain), "U ≤ 0 on each cell of order 0")
+    with precision(steps[-1].bits):
+        require_bounded(ceiling, cells, steps[-1])
+    return cells[-1].upper

@@ -5,10 +5,17 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import product
 
-from certify.checker.families.comparison import Pair, bounds_of, integrals_of, require_tail_shape
+from certify.checker.families.comparison import (
+    Ceiling,
+    Pair,
+    bounds_of,
+    integrals_of,
+    require_tail_shape,
+)
 from certify.checker.families.region import Region
 from certify.checker.marginals.base import ScaleMixture
 from certify.checker.numbers.walker import enclose
+from certify.checker.rules.cell import margin_at
 from certify.checker.rules.tail import first_stretch, outweighs
 from certify.claims import expr
 from certify.claims.calculus import substitute
@@ -39,6 +46,23 @@ def compare(region: Region) -> list[Step]:
     closing = _tail(sketch, form, aboves)
     covers = [cover(pair, Fraction(k, 2), closing.number("from")) for pair in pairs]
     return [opening, closing, *(Step.of("pair", proof=[Step.of("origin"), *c]) for c in covers)]
+
+
+def bound_risk(region: Region) -> list[Step]:
+    """Steps that prove every member minimax, though Stein's condition may fail."""
+    from certify.prover import risk
+
+    sketch, start = Sketch(region), Fraction(region.k.first, 2)
+    opening = _envelope(sketch)
+    form, ([below], [above]) = bounds_of(region, opening)
+    closing, pair = _tail(sketch, form, [above]), Pair(below, above)
+    stop, points = closing.number("from"), [start]
+    while points[-1] < stop:
+        points.append(short(points[-1] * Fraction(9, 8), 8))
+    doubtful = [s for s in points if not margin_at(pair, s).positive] or [2 * start]
+    steps = risk.bound(Ceiling(below, above), doubtful[0] * Fraction(7, 8), doubtful[-1], 8)
+    cells = cover(pair, steps[-2].number("to"), stop)
+    return [opening, closing, Step.of("pair", proof=cells), *steps]
 
 
 def _corners(region: Region) -> list[dict[Symbol, Fraction]]:

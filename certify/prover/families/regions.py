@@ -6,7 +6,7 @@ from itertools import islice
 
 from certify.checker.families.region import Region
 from certify.checker.numbers.signs import cut
-from certify.checker.rules.family import Point, name_of, replay_region
+from certify.checker.rules.family import name_of, replay_region
 from certify.checker.rules.tail import psi
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, Unproved
@@ -24,6 +24,10 @@ _MAX_DEPTH = 24
 _MAX_DEPTH_FOR_ALL_K = 5
 #: With more dimensions than this left over, a narrower range of parameters is tried first.
 _FEW_DIMENSIONS = 40
+_ONLY_STEIN = (
+    "Stein's condition fails for some, and the risk of a finite mixture is bounded for one "
+    "member at a time"
+)
 
 
 def cover(region: Region, depth: int = 0) -> list[Step]:
@@ -135,7 +139,7 @@ def _halves(region: Region) -> list[Region]:
 def _cover_box(region: Region, depth: int) -> list[Step]:
     """Parameters vary, in one dimension."""
     from certify.prover.cells import Fails
-    from certify.prover.families.comparisons import compare
+    from certify.prover.families.comparisons import bound_risk, compare
 
     claim, k = region.claim, region.k.first
     points = members.samples(region, k)
@@ -147,28 +151,20 @@ def _cover_box(region: Region, depth: int) -> list[Step]:
         except Fails as failure:
             suspects = [point for point in points if members.fails_at(claim, point, failure.s)]
             reason = "the margin is too thin"
+            if claim.kind == "minimax" and len(claim.prior.components) > 1 and suspects:
+                reason, depth = _ONLY_STEIN, _MAX_DEPTH
+            elif claim.kind == "minimax" and (suspects or depth > 5):
+                with suppress(BadInput, Unproved, Fails):
+                    return [_step(region, bound_risk(region))]
         except BadInput:
             reason = "no two priors were found that bound them"
         except Unproved as error:
             reason = str(error)
     for point in suspects[:1]:
-        _examine(region, point)
+        members.prove(claim, point)
     if depth >= _MAX_DEPTH:
         members.hunt(claim, points)
         where = f"near {name_of(points[-1])}" if points else f"at k = {k}"
         raise Unproved(f"could not cover the members {where}: {reason}")
     halves = (depth == 0 and _easy_half(region)) or _halves(region)
     return [step for half in halves for step in cover(half, depth + 1)]
-
-
-def _examine(region: Region, point: Point) -> None:
-    """Raise `Refuted` or `Unproved` if this member stands in the way of every rule for regions."""
-    claim = region.claim
-    if claim.kind != "minimax":
-        members.prove(claim, point)
-    elif members.decide(claim, point, "stein")[0] == "refuted":
-        members.prove(claim, point)
-        raise Unproved(
-            f"for {name_of(point)} the estimator is minimax but Stein's condition fails, and "
-            "over a range of parameters minimaxity is proved only through that condition"
-        )
