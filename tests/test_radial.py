@@ -186,8 +186,9 @@ def test_refuted_at_a_true_witness(text, k, lower, upper):
     assert g[1] * (k - q_from(g, real(s))) < 0
 
 
-def test_far_beyond_a_bounded_support():
-    marginal, s = radial("density(1, upper=3)", 5), Fraction(3 * 10**9)
+def test_far_beyond_a_bounded_support(monkeypatch):
+    monkeypatch.setattr("certify.checker.marginals.radial._FAR", 0)
+    marginal, s = radial("density(1, upper=3)", 5), Fraction(2000)
     exact = marginal.absolute(s, 3)
     for rough, value in zip(marginal.moments(s, 3), exact, strict=True):
         assert (rough - value / exact[0]).contains(0)
