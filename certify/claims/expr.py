@@ -19,6 +19,7 @@ from certify.claims.errors import BadInput
 ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 _MAX_FOLDED_BITS = 1 << 14
 _MAX_GAMMA_SHIFT = 1000
+_MAX_IRRATIONAL_SHIFT = 30
 _PRIMES = (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37)
 
 
@@ -301,6 +302,8 @@ def gamma(x: Expr) -> Expr:
     """Γ(x). A moderate rational argument is reduced to (0, 1), so that ratios cancel."""
     if isinstance(x, Fraction) and x <= 0 and is_integer(x):
         raise BadInput(f"gamma has a pole at {x}")
+    if isinstance(x, Sum) and not x.free and 1 <= x.constant <= _MAX_IRRATIONAL_SHIFT:
+        return product([(x - 1, ONE), (gamma(x - 1), ONE)])
     if isinstance(x, Node) or abs(x) * (1 + size_in_bits(x % 1) // 8) > _MAX_GAMMA_SHIFT:
         return apply("gamma", x)
     whole, part = divmod(x, 1)

@@ -25,8 +25,7 @@ _SPARE_BITS = 28
 #: The form without denominators is tried first, unless it is this many times longer.
 _GROWTH = 8
 _SURVEYED = ("1", "2", "5", "10", "20", "100", "1/2", "1/10")
-#: The orders and precisions at which to look for the leading term of a germ.
-_GERM_EFFORTS = ((4, 64), (8, 64), (16, 128), (16, 1024), (32, 512), (64, 1024))
+_MAX_GERM_ORDER, _MAX_GERM_BITS = 64, 1024
 #: A germ reaches 2^-n from its point, for one of these n.
 _DEPTHS = (4, 5, 6, *(n << shift for shift in range(1, 10) for n in (4, 5, 6)))
 
@@ -257,16 +256,17 @@ class _Search:
 
     def _germ(self, at: End, side: int, middle: Fraction) -> Step:
         """Find an order at which the leading term shows, and then how far that term prevails."""
-        where, reason = self._place(at, side), "its terms cancel"
+        where, order, bits, doubtful = self._place(at, side), 4, DEFAULT_BITS, None
         note(f"expanding at {where}")
-        for order, bits in _GERM_EFFORTS:
+        while order <= _MAX_GERM_ORDER and bits <= _MAX_GERM_BITS:
             edge = self._edge(at, side, middle, bits // 2)
+            reason, monomial, leading = "its terms cancel", None, 0
             try:
                 with precision(bits):
-                    terms = germ_on(self.f, self.x, at, side, edge, order).terms
-                    leading = enclose(terms[0][1]).sign if terms else 0
+                    if terms := germ_on(self.f, self.x, at, side, edge, order).terms:
+                        monomial, leading = terms[0][0], enclose(terms[0][1]).sign
             except Imprecise as error:
-                reason, leading = str(error), 0
+                reason = str(error)
             if leading < 0:
                 for depth in _DEPTHS:
                     self.need(self._edge(at, side, middle, depth))
@@ -274,6 +274,12 @@ class _Search:
             if leading and (step := self._widest_germ(at, side, middle, order + 3, bits)):
                 return step
             reason = "its leading term prevails too late" if leading else reason
+            if monomial is None and order < 16:
+                order, bits = 2 * order, 2 * bits
+            elif monomial is None or (monomial == doubtful and not leading):
+                bits *= 4  # More terms have not helped.
+            else:
+                order, doubtful = 2 * order, monomial
         raise Unproved(f"the expansion at {where} shows no sign, as {reason}")
 
     def _widest_germ(

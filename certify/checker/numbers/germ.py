@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from math import factorial
 from operator import mul
 
@@ -33,22 +33,24 @@ from certify.claims.errors import Imprecise
 from certify.claims.expr import ONE, ZERO, Expr, Sum, Symbol
 
 Coefficient = Expr | Interval
-_MAX_SYMBOLIC_TERMS = 3
+#: An exact sum with more terms becomes an interval. A leading coefficient may be longer.
+_MAX_SYMBOLIC_TERMS, _MAX_LEADING_TERMS = 3, 24
 
 
-def plus(a: Coefficient, b: Coefficient) -> Coefficient:
+def plus(a: Coefficient, b: Coefficient, most: int = _MAX_SYMBOLIC_TERMS) -> Coefficient:
     if isinstance(a, Interval) or isinstance(b, Interval):
         return enclose(a) + enclose(b)
     total = a + b
-    too_long = isinstance(total, Sum) and len(total.terms) > _MAX_SYMBOLIC_TERMS
+    too_long = isinstance(total, Sum) and len(total.terms) > most
     return enclose(total) if too_long else total
 
 
-def times(a: Coefficient, b: Coefficient) -> Coefficient:
+def times(a: Coefficient, b: Coefficient, most: int = _MAX_SYMBOLIC_TERMS) -> Coefficient:
     if isinstance(a, Interval) or isinstance(b, Interval):
         return enclose(a) * enclose(b)
     if isinstance(a, Sum) and isinstance(b, expr.Node) and len(expr.terms_of(a)) > 1:
-        return reduce(plus, [times(b, term * c) for term, c in expr.terms_of(a)])
+        parts = [times(b, term * c, most) for term, c in expr.terms_of(a)]
+        return reduce(partial(plus, most=most), parts)
     return a * b
 
 
@@ -76,10 +78,19 @@ class Germ:
         return self.like([(UNIT, c)])
 
     def __add__(self, other: Germ) -> Germ:
+        if self.terms and other.terms and self.terms[0][0] == other.terms[0][0]:
+            (m, c), (_, d) = self.terms[0], other.terms[0]
+            return self.like(
+                [(m, plus(c, d, _MAX_LEADING_TERMS)), *self.terms[1:], *other.terms[1:]]
+            )
         return self.like(self.terms + other.terms)
 
     def __mul__(self, other: Germ) -> Germ:
-        return self.like((m.times(n), times(c, d)) for m, c in self.terms for n, d in other.terms)
+        return self.like(
+            (m.times(n), times(c, d, _MAX_SYMBOLIC_TERMS if i or j else _MAX_LEADING_TERMS))
+            for i, (m, c) in enumerate(self.terms)
+            for j, (n, d) in enumerate(other.terms)
+        )
 
     def __pow__(self, n: int) -> Germ:
         if n < 0 or len(self.terms) == 1:
