@@ -52,7 +52,7 @@ class Inequality(NamedTuple):
         scope = f"every real `{self.on.name}` with `{self.on}`"
         if verdict == "proved":
             return f"{given}For {scope}, `{self.text}`. {finding}".rstrip()
-        return f"{given}It is false that `{self.text}` for {scope}: {finding}."
+        return f"{given}The claim that `{self.text}` for {scope} is false: {finding}."
 
 
 def parse_interval(text: str) -> Range:

@@ -3,7 +3,6 @@
 from collections import deque
 from contextlib import suppress
 from fractions import Fraction
-from math import ceil, floor
 from typing import NamedTuple
 
 from certify.checker.numbers import signs
@@ -17,6 +16,7 @@ from certify.claims.expr import Call, Expr, Symbol
 from certify.claims.syntax import number_text
 from certify.isolation import note
 from certify.prover.choices import approximately, size
+from certify.prover.cuts import edge_of, middle_of, near, rounded
 
 _MAX_BITS = 4096
 _MAX_ORDER = 240
@@ -82,32 +82,6 @@ def find_cover(f: Expr, goal: Goal) -> list[Step]:
             failure = failure or error
     assert failure
     raise failure
-
-
-def _near(point: Expr, bits: int) -> Fraction:
-    """A rational within 2^-bits of the point."""
-    if isinstance(point, Fraction):
-        return point
-    with precision(bits + 64 + max(0, enclose(point).magnitude)):
-        return enclose(point).lower
-
-
-def _rounded(point: Expr, depth: int, up: bool) -> Fraction:
-    """A short rational just to one side of an irrational point."""
-    scaled = _near(point, depth + 64) * 2**depth
-    return Fraction(ceil(scaled) + 1 if up else floor(scaled) - 1, 2**depth)
-
-
-def _small(depth: int) -> Fraction:
-    """A round number that is at most 2^-depth."""
-    return Fraction(1, 2**depth if depth < 20 else 10 ** ceil(depth * 0.30103))
-
-
-def _middle(a: Fraction | None, b: Fraction | None) -> Fraction:
-    """A simple point inside a stretch, close to its finite end if it has just one."""
-    if a is None:
-        return Fraction(0) if b is None else -_middle(-b, None)
-    return signs.simplest(a + 1, a + 2 + abs(a)) if b is None else signs.cut(a, b)
 
 
 class _Search:
@@ -192,9 +166,9 @@ class _Search:
     def _survey(self) -> None:
         """Look for a simple witness, and give up if f seems to vanish everywhere."""
         points = [side * Fraction(text) for text in _SURVEYED for side in (1, -1)]
-        a, b = (None if end is None else _near(end, 64) for end in self.goal[1:3])
+        a, b = (None if end is None else near(end, 64) for end in self.goal[1:3])
         for _ in range(4):
-            points.append(b := _middle(a, b))
+            points.append(b := middle_of(a, b))
         zeros: list[Fraction] = []
         for count, point in enumerate(filter(self._inside, dict.fromkeys(points)), 1):
             zeros += [] if self._probe(point, quickly=True) else [point]
@@ -217,17 +191,17 @@ class _Search:
 
     def _place(self, point: End, side: int = 1) -> str:
         far = "inf" if side > 0 else "-inf"
-        return f"{self.x.name} = {far if point is None else signs.roughly(_near(point, 64))}"
+        return f"{self.x.name} = {far if point is None else signs.roughly(near(point, 64))}"
 
     def _between(self, a: End, b: End) -> list[Step]:
         """Steps for a stretch. Raises `Touches` if it has trouble away from its ends."""
-        left, right = (None if end is None else _near(end, 256) for end in (a, b))
-        middle = _middle(left, right)
+        left, right = (None if end is None else near(end, 256) for end in (a, b))
+        middle = middle_of(left, right)
         edges, germs, failure = [], list[list[Step]](), None
         for end, side in ((a, 1), (b, -1)):
             if end is not None and self._is_regular(end):
-                depth = self.need(end) + max(0, -size(middle - _near(end, 256)))
-                edges.append(end if isinstance(end, Fraction) else _rounded(end, depth, side < 0))
+                depth = self.need(end) + max(0, -size(middle - near(end, 256)))
+                edges.append(end if isinstance(end, Fraction) else rounded(end, depth, side < 0))
                 germs.append([])
                 continue
             side = -side if end is None else side
@@ -237,7 +211,7 @@ class _Search:
                 germs.append([step])
             except (Unproved, BadInput) as error:  # A witness elsewhere would still decide it.
                 failure = failure or error
-                edges.append(self._edge(end, side, middle, 8))
+                edges.append(edge_of(end, side, middle, 8))
                 germs.append([])
         if failure:
             self._attempts = max(self._attempts, _MAX_ATTEMPTS - 100)
@@ -246,20 +220,12 @@ class _Search:
             raise failure
         return [*germs[0], *self._cells(*edges), *germs[1]]
 
-    def _edge(self, at: End, side: int, middle: Fraction, depth: int) -> Fraction:
-        """A rational within 2^-depth of `at`, on that side of it, and not beyond `middle`."""
-        if at is None:
-            return side * max(1 / _small(depth), side * middle)
-        depth = max(depth, 2 - size(middle - _near(at, 256)))
-        step = side * _small(depth)
-        return at + step if isinstance(at, Fraction) else _rounded(at + step / 2, depth + 8, True)
-
     def _germ(self, at: End, side: int, middle: Fraction) -> Step:
         """Find an order at which the leading term shows, and then how far that term prevails."""
         where, order, bits, doubtful = self._place(at, side), 4, DEFAULT_BITS, None
         note(f"expanding at {where}")
         while order <= _MAX_GERM_ORDER and bits <= _MAX_GERM_BITS:
-            edge = self._edge(at, side, middle, bits // 2)
+            edge = edge_of(at, side, middle, bits // 2)
             reason, monomial, leading = "its terms cancel", None, 0
             try:
                 with precision(bits):
@@ -269,7 +235,7 @@ class _Search:
                 reason = str(error)
             if leading < 0:
                 for depth in _DEPTHS:
-                    self.need(self._edge(at, side, middle, depth))
+                    self.need(edge_of(at, side, middle, depth))
                 raise Unproved(f"it fails next to {where}, but no witness could be written down")
             if leading and (step := self._widest_germ(at, side, middle, order + 3, bits)):
                 return step
@@ -287,7 +253,7 @@ class _Search:
     ) -> Step | None:
         name = self.goal.text(at) if at is not None else "inf" if side > 0 else "-inf"
         for depth in _DEPTHS:
-            edge, bits = self._edge(at, side, middle, depth), least_bits + depth // 32 * 32
+            edge, bits = edge_of(at, side, middle, depth), least_bits + depth // 32 * 32
             with precision(bits), suppress(Imprecise):
                 if germ_on(self.f, self.x, at, side, edge, order).sign() > 0:
                     return Step.of("germ", at=name, to=edge, order=order, bits=bits)
