@@ -1,0 +1,94 @@
+"""Compare verdicts on seeded random claims with mpmath, and exit with 1 if a target is missed.
+
+    python benchmarks/differential.py
+    python benchmarks/differential.py --kind mixture --count 300
+
+A refutation is compared at its witness. A proof is compared on a wide grid in floats, and in mpmath
+at the highest peak and at any other that comes near failing. A claim of minimaxity is compared with
+the risk, by quadrature in floats. A verdict is "unconfirmed" if the margin at its witness is too
+thin for the reference. Times are CPU seconds for search and replay, without start-up.
+"""
+
+import json
+import os
+import sys
+from collections import Counter
+from fractions import Fraction
+from statistics import median
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from campaign import attempt, options
+from random_claims import KINDS, claim
+from reference import Spherical, peaks, risk_excess, sign_at
+
+import certify
+
+OUTCOMES = ("proved", "refuted", "unconfirmed", "undecided", "timeout", "refused", "crash", "wrong")
+
+
+def compare_stein(reference, verdict, last_step):
+    if verdict == "refuted":
+        return {1: verdict, 0: "unconfirmed", -1: "wrong"}[
+            sign_at(reference, last_step.number("s"))
+        ]
+    points = [s for i, (height, s) in enumerate(peaks(reference)) if not i or height > -1e-6]
+    points += [10**4] * isinstance(reference, Spherical)
+    return "wrong" if any(sign_at(reference, Fraction(s), 2) > 0 for s in points) else verdict
+
+
+def compare_minimax(reference, verdict, last_step):
+    if verdict == "refuted":
+        found = risk_excess(reference, float(last_step.number("theta")))
+        return verdict if found > 1e-10 else "wrong" if found < -1e-10 else "unconfirmed"
+    thetas = [0, 1, 2, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 14, 20, 50, 1000]
+    return "wrong" if any(risk_excess(reference, x) > 1e-10 for x in thetas) else verdict
+
+
+def trial(seed, kind=None, seconds=30):
+    kind, placing, prior, k, reference = claim(seed, kind)
+    asked = "minimax" if kind == "minimax" else "stein"
+    outcome, result, spent = attempt(lambda: certify.prove(prior, k, asked), seconds)
+    why = result.reason if outcome == "returned" else result
+    if outcome == "returned" and (outcome := result.verdict) != "undecided":
+        compare = compare_minimax if kind == "minimax" else compare_stein
+        outcome = compare(reference, outcome, result.certificate.proof[-1])
+    return {
+        "seed": seed, "kind": kind, "placing": placing, "prior": prior, "k": k,
+        "outcome": outcome, "seconds": round(spent, 4), "why": why,
+    }  # fmt: skip
+
+
+def summarise(rows):
+    """Print a table by kind, and return whether the targets are met."""
+    print(f"{'kind':<9} claims  close", *OUTCOMES, "median  worst")
+    for kind in [*sorted({row["kind"] for row in rows}), "all"]:
+        own = [row for row in rows if kind in ("all", row["kind"])]
+        counts, times = Counter(row["outcome"] for row in own), [row["seconds"] for row in own]
+        close = sum(row["placing"] != "random" for row in own)
+        cells = [f"{counts[outcome]:{len(outcome)}}" for outcome in OUTCOMES]
+        print(
+            f"{kind:<9} {len(own):6} {close:6}", *cells, f"{median(times):6.3f} {max(times):6.2f}"
+        )
+    share = (counts["undecided"] + counts["timeout"]) / len(rows)
+    print(f"not decided: {share:.2%}")
+    sound = not (counts["wrong"] or counts["crash"] or counts["refused"])
+    return sound and share <= 0.01 and median(times) < 1 and max(times) < 10
+
+
+def main():
+    parser = options(__doc__, count=5000, seconds=30)
+    parser.add_argument("--kind", choices=[shape.__name__ for shape in KINDS])
+    parser.add_argument("--log", default=os.devnull, help="append one line of JSON for each claim")
+    chosen, rows = parser.parse_args(), []
+    with open(chosen.log, "a") as log:
+        for seed in range(chosen.start, chosen.start + chosen.count):
+            rows.append(row := trial(seed, chosen.kind, chosen.seconds))
+            print(json.dumps(row), file=log, flush=True)
+            if row["outcome"] not in ("proved", "refuted") or row["seconds"] > 3:
+                print(*row.values(), flush=True)
+    return int(not summarise(rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
