@@ -50,6 +50,7 @@ def rules(result):
         ("mixture(log(v)/(sqrt(v)*(v-1)))", "26..", "large-k"),
         ("1/2*normal(v=0) + 1/2*strawderman(a=1/2)", "10..", "large-k"),
         ("1/2*normal(v=10) + 1/2*strawderman(a=1/2)", "50..", "large-k"),
+        ("mixture(exp(-c/v)/(1+v)) where 0 <= c <= 1", "5..", "monotone"),
         ("half-cauchy(scale=c) where c >= 1", "9", "envelope"),
         ("tilted-beta(a=1/2, b=1/2, tau=x) where 4 <= x <= 10", "5", "envelope"),
         ("beta(a=a, b=1/2) where -k/2 < a <= 0", "7", "envelope"),
@@ -193,6 +194,8 @@ def test_signs_of_expressions_that_are_not_rational():
     box = {T: unit, c: Side(Fraction(1), None)}
     assert holds(c * (1 - T) + T * log(T), box)
     assert not holds(c * (1 - T) + T * log(T), {**box, c: Side(Fraction(99, 100), None)})
+    assert holds(log(1 + c * T), box, strict=True)
+    assert not holds(log(c * T), box)
     assert not holds(2 - T - c * log(1 + T), box)
 
 

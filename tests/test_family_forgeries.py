@@ -190,7 +190,7 @@ def test_a_bound_on_the_risk_holds_only_for_its_own_members_and_claim():
     family = "beta(a=1/2, b=b) where {} <= b <= 0.51"
     result = proof_of(family.format("1/2"), 6, "minimax")
     [step] = steps_of(result)
-    opening, tail, pair, *risk = step["proof"]
+    opening, _, pair, *risk = step["proof"]
     assert risk[-1]["rule"] == "risk"
     assert_rejected(transplanted(result, kind="stein"), "every pair")
 

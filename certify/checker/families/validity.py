@@ -3,6 +3,7 @@
 A factor is `fixed` if it is the same in every member. The rules for one prior deal with those.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
@@ -23,9 +24,11 @@ from certify.claims.expr import (
     ONE,
     ZERO,
     Call,
+    E,
     Expr,
     Product,
     add,
+    exp,
     factors_of,
     is_integer,
     is_positive,
@@ -130,11 +133,25 @@ def require_finite(region: Region, part: Part, proper: bool) -> None:
     require_smooth(region, part)
     kernel = density * power(T, 0 if proper else region.member.k / 2)
     for point, side in ((part.lower, 1), (part.upper, -1)):
-        try:
-            room = limit(region, kernel, point, side) + 1
-        except Unproved:
-            room = limit(region, kernel, point, side, 2) * side
-        require(region.holds(room, True), "every member's density has a finite integral")
+        finite = _is_integrable(region, kernel, point, side) or _is_integrable(
+            region, _undamped(region, kernel, part), point, side
+        )
+        require(finite, "every member's density has a finite integral at its ends")
+
+
+def _is_integrable(region: Region, f: Expr, point: Expr, side: int) -> bool:
+    """True only if f is below an integrable power of |t - point| on that side of the point."""
+    with suppress(Unproved):
+        return region.holds(limit(region, f, point, side) + 1, True)
+    with suppress(Unproved):
+        return region.holds(limit(region, f, point, side, 2) * side, True)
+    return False
+
+
+def _undamped(region: Region, f: Expr, part: Part) -> Expr:
+    """f without its exponential factor, if that is at most 1."""
+    exponent = dict(factors_of(f)[1]).get(E, ZERO)
+    return f * exp(-exponent) if region.holds(-exponent, span=(T, part.lower, part.upper)) else f
 
 
 @lru_cache(maxsize=4)

@@ -20,6 +20,7 @@ from certify.claims.context import spend
 from certify.claims.errors import BadInput, Unproved
 from certify.claims.expr import (
     ZERO,
+    Call,
     Expr,
     Symbol,
     factors_of,
@@ -117,8 +118,11 @@ def _product_holds(
     for base, p in factors:
         if is_positive(base) or not (strict or is_odd(p)):
             continue
-        if not base_holds(base, box, strict):
-            if not (is_integer(p) and base_holds(-base, box, strict)):
+        test, signed = base_holds, base
+        if isinstance(base, Call):  # A logarithm has the sign of its argument less 1.
+            test, signed = (holds, base.args[0] - 1) if base.name == "log" else (_sum_holds, base)
+        if not test(signed, box, strict):
+            if not (is_integer(p) and test(-signed, box, strict)):
                 return False
             scale = -scale if is_odd(p) else scale
     return scale > 0 or (scale == 0 and not strict)
