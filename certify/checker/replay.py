@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import NamedTuple
 
-from certify.claims.certificate import Certificate
+from certify.claims.certificate import VERDICTS, Certificate
 from certify.claims.claim import Claim, read_claim
 from certify.claims.context import job
 from certify.claims.errors import BadInput, Malformed
@@ -36,6 +36,8 @@ class Theorem(NamedTuple):
 
 def replay(certificate: Certificate) -> Theorem:
     """Accept the certificate or raise a `CertifyError`: `Unproved` if its proof does not hold."""
+    if certificate.verdict not in VERDICTS:  # A certificate need not have come through `loads`.
+        raise Malformed('the verdict must be "proved" or "refuted"')
     with job():
         try:
             claim = read_claim(certificate.claim)

@@ -47,6 +47,10 @@ def job(units: int = BUDGET) -> Iterator[None]:
             yield
         except RecursionError:
             raise LimitReached("an expression grew too deeply nested to handle") from None
+        except ValueError as error:
+            if "integer string conversion" not in str(error):
+                raise
+            raise LimitReached("a number grew too long to write out") from None
         finally:
             state.work_left = before
 

@@ -19,6 +19,8 @@ from certify.claims.syntax import (
 MAX_COMPONENTS = 50
 MAX_PARAMETERS = 8
 _RESERVED = ("k", "pi", "e", "inf")
+#: Never part of a finite mixture, even with weight 0: the first component words the statement.
+_STAND_ALONE = ("radial", "density", "marginal", "transform")
 _UNIT = Tree("number", "1")
 
 
@@ -91,6 +93,8 @@ def parse_prior(text: str) -> Prior:
         raise BadInput(
             f"the limits are {MAX_COMPONENTS} components and {MAX_PARAMETERS} parameters"
         )
+    if len(components) > 1 and any(c.name in _STAND_ALONE for c in components):
+        raise BadInput("a finite mixture may hold only scale mixtures of normals")
     if unused := sorted(set(ranges) - names(tree)):
         raise BadInput(f"the parameter {excerpt(unused[0])} does not occur in the prior")
     return Prior(tuple(components), tuple(ranges.values()))

@@ -11,6 +11,8 @@ from certify.claims.errors import BadInput
 MAX_LENGTH = 50_000
 MAX_DEPTH = 200
 MAX_DIGITS = 1000
+#: A longer fraction may have a decimal with more digits than Python will write.
+_MAX_SHORTENED = 1800
 
 _TOKEN = re.compile(
     r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|[a-z_][a-z_0-9]*|\*\*|[<>]=|\S)"
@@ -186,7 +188,7 @@ def number_text(x: Fraction | int) -> str:
     ('1/8', '3e-30')
     """
     text, places = str(x), x.denominator.bit_length()
-    if len(text) <= 12 or 10**places % x.denominator:
+    if not 12 < len(text) <= _MAX_SHORTENED or 10**places % x.denominator:
         return text
     places = next(n for n in range(places + 1) if 10**n % x.denominator == 0)
     digits, sign = str(abs(x.numerator) * 10**places // x.denominator), "-" * (x < 0)

@@ -21,6 +21,11 @@ _BROWN = (
     "integral of 1/(u^(k-1)·m(u)) over u ≥ 1 converges, and admissible if that integral diverges "
     "and ‖∇log m‖ is bounded."
 )
+#: The variables that the description of each form uses, where that is not v alone.
+_VARIABLES = {
+    "shrinkage": "tv", "kernel": "tv", "radial": "r", "density": "r",
+    "marginal": "us", "transform": "us",
+}  # fmt: skip
 #: For each kind: what is asserted, what its failure is called, and a remark on either.
 _PROPERTIES = {
     "stein": (
@@ -67,6 +72,17 @@ def sentence(kind: str, verdict: str, is_prior: bool, single: bool, scope: str, 
 
 def describe(prior: Prior) -> str:
     """Sentences that spell the prior out and define m."""
+    kinds = {template(c)[0] for c in prior.components}
+    variables = {name for kind in kinds for name in _VARIABLES.get(kind, "v")}
+    return _model(prior) + "".join(
+        f" The parameter {r.name} is not the variable of that name: it is what is meant in "
+        "ranges, weights and arguments, and in a formula in another variable."
+        for r in prior.ranges
+        if r.name in variables
+    )
+
+
+def _model(prior: Prior) -> str:
     first = prior.components[0]
     if not prior.is_prior:
         return f"Let u = ‖x‖ and s = u²/2, and suppose that {_law(first)}."
@@ -84,6 +100,11 @@ def describe(prior: Prior) -> str:
 def _law(component: Component) -> str:
     kind, formula, ends = template(component)
     values = {} if component.formula else component.arguments
+    apart = ""
+    if kind != "atom" and any(FORMS[kind][0] in names(value) for value in values.values()):
+        # Written into the formula, that parameter would read as the formula's own variable.
+        arguments = ", ".join(f"{key} = `{show(value)}`" for key, value in values.items())
+        values, apart = {}, f", with the arguments {arguments}"
 
     def text(tree: Tree) -> str:
         return show(_folded(replace(tree, values)))
@@ -97,7 +118,7 @@ def _law(component: Component) -> str:
     upper = text(ends["upper"]) if "upper" in ends else "inf"
     upper = "1" if x == "t" and upper == "inf" else upper
     span = f"{x} > {lower}" if upper == "inf" else f"{lower} < {x} < {upper}"
-    return f"{law} on `{span}`, up to a constant"
+    return f"{law} on `{span}`, up to a constant{apart}"
 
 
 def _folded(tree: Tree) -> Tree:

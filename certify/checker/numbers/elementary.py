@@ -26,6 +26,7 @@ def exp(value: Real) -> Interval:
     if x.magnitude > MAX_BITS:
         raise Imprecise("the argument of exp is too large")
     if (x.hi - x.lo).bit_length() + x.e > -8:
+        x = Interval(x.lo, x.hi, x.e)  # Rounded, so that its ends are points.
         return Interval.hull(_exp_narrow(x.bottom), _exp_narrow(x.top))
     return _exp_narrow(x)
 
