@@ -125,7 +125,9 @@ def _witness_near(curves: Curves, seed: Fraction) -> list[Step]:
 
 def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
     accuracy = _ACCURACIES[1]
-    for factor in (2, Fraction(5, 4), 1, Fraction(4, 5), 16, 1024):
+    # In a high dimension, only at a huge θ is Q flat enough for one cell of order 0.
+    huge = [(100 * marginal.k) ** 2 / seed] * (marginal.k > _CHEAPER_FAR and seed < _FAR)
+    for factor in (*huge, *map(Fraction, ("2", "5/4", "1", "4/5", "16", "1024"))):
         theta = _radius(seed * factor, 8)
         value = risk.estimate(marginal, theta * theta / 2 + Fraction(marginal.k, 2), 4)[0]
         if value.positive:
@@ -143,7 +145,13 @@ def _settle(marginal: Marginal, seed: Fraction, high: Fraction) -> Proof:
     """Bound the risk ever more sharply, or find the θ at which it cannot be bounded."""
     if high > risk.MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖²/2 = {approximately(seed)} is too close to k to settle")
-    low = risk.first_doubt(marginal, seed)
+    try:
+        low = risk.first_doubt(marginal, seed)
+    except Unproved:  # U may have a pole at 0 that is too narrow for floats to notice.
+        for smallness in (32, 128, 512):
+            with suppress(Unproved):
+                return "refuted", risk.witness(marginal, Fraction(0), smallness, _ACCURACIES[1])
+        raise
     for accuracy in _ACCURACIES:
         try:
             return "proved", risk.bound(marginal, low, high, accuracy)

@@ -1,5 +1,6 @@
 """Choosing the cells and terms of a bound on the risk: above for all θ, or below at one θ."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from math import ceil, floor, inf, isqrt, log, sqrt
@@ -95,16 +96,25 @@ class Cover:
             x.accuracy < wanted and x.magnitude - x.accuracy > self._tolerance - 4 for x in values
         )
 
-    def _add(self, width: Fraction, sign: int, limit: Fraction | None) -> bool:
+    def _candidates(self, width: Fraction, sign: int) -> Iterator[tuple[Fraction, int, int]]:
+        """The width, order and bits of cells to try. A steep marginal needs a high order."""
+        order = max(_order(self._accuracy), self._bits // 3)
+        if not isinstance(self.marginal, ScaleMixture):
+            yield width, order, self._bits
+            return
+        if sign:
+            yield width, 0, self._bits
+        slope = point_values(self.marginal, self.end, self._bits)[0].upper
+        cheap = isinstance(self.marginal, Kummer)
+        width = min(width, (_MAX_FALL if cheap else Fraction(order, 2)) / slope)
+        fall = floor(slope * width) if cheap else 0
+        yield width, order + 4 * max(0, fall - 2), self._bits + fall // 8 * 32
+
+    def _add(self, widest: Fraction, sign: int, limit: Fraction | None) -> bool:
         s = self.end
-        end = short(s + width, 5 + max(0, size(s + width) - size(width)))
-        end, fall = min(end, limit or end), 0
-        if isinstance(self.marginal, Kummer):
-            fall = min(_MAX_FALL, floor(point_values(self.marginal, s, 64)[0].upper * width))
-        taylor = max(_order(self._accuracy), self._bits // 3) + 4 * max(0, fall - 2)
-        bits = self._bits + fall // 8 * 32
-        for order in (0, taylor) if sign and isinstance(self.marginal, ScaleMixture) else (taylor,):
-            step = Step.of("risk-cell", from_=s, to=end, order=order, bits=bits)
+        for width, order, bits in self._candidates(widest, sign):
+            end = short(s + width, 5 + max(0, size(s + width) - size(width)))
+            step = Step.of("risk-cell", from_=s, to=min(end, limit or end), order=order, bits=bits)
             with suppress(Imprecise), precision(bits):
                 cell = risk_cell(self.marginal, step)
                 values, error = cell.excess.bounds(), cell.excess.error
@@ -156,10 +166,12 @@ def witness(
         rule = risk_witness
         choices = {"first": max(0, floor(rate - reach)), "last": last, "order": _order(accuracy)}
     name = rule.__name__.replace("_", "-")
-    step = Step.of(name, theta=theta, **choices, bits=bits)
-    with precision(step.bits):
-        if rule(marginal, cover.cells, step).positive:
-            return [*cover.steps, step]
+    for needed in (bits, 4 * bits, 16 * bits):  # G itself may be extreme at the ends of the cells.
+        step = Step.of(name, theta=theta, **choices, bits=needed)
+        with suppress(Imprecise), precision(needed):
+            if rule(marginal, cover.cells, step).positive:
+                return [*cover.steps, step]
+            break
     raise Unproved(f"the risk at ‖θ‖ = {approximately(theta)} is too close to k to settle")
 
 
