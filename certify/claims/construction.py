@@ -18,14 +18,15 @@ FORMS = {"spherical": U, "mixture": S}
 PROPERTIES = ("stein", "is-marginal")
 _DEFINITIONS = {
     "spherical": (
-        "Let u = ‖x‖ and let φ(u) be `{phi}`. Let m(x) be `(c1*z1+c2*z2)^2`, with c1 = {c1} and "
-        "c2 = {c2}, where z1 and z2 are functions of u that solve Δz = φ·z/2. If the indices p ≤ q "
-        "at 0 are real, z2 starts with `u^q`, and z1 starts with `u^p` (times `log(1/u)` if p = q) "
-        "and has no term in `u^q`; otherwise they are any two independent solutions."
+        "Let u = ‖x‖ and let φ(u) be `{phi}`. Let m(x) = (c₁z₁ + c₂z₂)², with c₁ = {c1} and "
+        "c₂ = {c2}, where z₁ and z₂ are functions of u that solve Δz = φz/2. If the indices p ≤ q "
+        "of this equation at u = 0 are real, z₂ starts with `u^q`, and z₁ starts with `u^p` (times "
+        "`log(1/u)` if p = q) and has no term in `u^q` alone; otherwise they are any two "
+        "independent solutions."
     ),
     "mixture": (
-        "Let s = ‖x‖²/2 and let φ(s) be `{phi}`. Let m(x) be `(c1*g+c2)^2`, with c1 = {c1} and "
-        "c2 = {c2}, where g(s) is the integral over t > s of `exp(-f/2)`, and f(t) is the integral "
+        "Let s = ‖x‖²/2 and let φ(s) be `{phi}`. Let m(x) = (c₁J + c₂)², with c₁ = {c1} and "
+        "c₂ = {c2}, where J(s) is the integral of `exp(-f/2)` over t > s, and f(t) is the integral "
         "of φ from 1 to t."
     ),
 }

@@ -29,6 +29,10 @@ _PHRASES = {
     "X ~ N(θ, I)": r"X \sim N(\theta, I)",
     "θ | v ~ N(0, vI)": r"\theta \mid v \sim N(0, vI)",
     "Δ√m ≤ 0": r"\Delta\sqrt{m} \le 0",
+    "Δ√m > 0": r"\Delta\sqrt{m} > 0",
+    "Δz = φz/2": r"\Delta z = \phi z/2",
+    "m(x) = (c₁z₁ + c₂z₂)²": "m(x) = (c_1 z_1 + c_2 z_2)^2",
+    "m(x) = (c₁J + c₂)²": "m(x) = (c_1 J + c_2)^2",
     "X + ∇log m(X)": r"X + \nabla \log m(X)",
     "‖x‖·‖∇log m‖": r"\|x\| \, \|\nabla \log m\|",
     "1/(u^(k-1)·m(u))": r"1/(u^{k-1} m(u))",
@@ -41,7 +45,7 @@ _PHRASES = {
     "2σ₀²q·log(n/q)": r"2\sigma_0^2 q \log(n/q)",
     "[0, ∞)": r"[0, \infty)",
 }
-_LETTER = rf"(?:(?:[b-zB-HJ-Z]|[{''.join(_GREEK)}])[₀-₉]?(?:\([xu]\))?|‖.‖)²?"
+_LETTER = rf"(?:(?:[b-zB-HJ-Z]|[{''.join(_GREEK)}])[₀-₉]?(?:\([stux]\))?|‖.‖)²?"
 _OPERAND = rf"(?:{_LETTER}|-?\d+(?:\.\d+)?(?:e-?\d+)?|\(1\+v\))"
 _CHAIN = rf"{_OPERAND}(?:(?:/| [=<>≤≥] ){_OPERAND})+|{_LETTER}"
 _PIECES = re.compile(

@@ -8,10 +8,10 @@ from certify.checker.marginals.base import Marginal
 from certify.checker.marginals.radial_mixture import as_mixture
 from certify.checker.marginals.radial_profile import Profile
 from certify.checker.marginals.radial_series import Series
-from certify.checker.numbers.ends import diverges
+from certify.checker.numbers.ends import divergent_point, diverges
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
-from certify.checker.numbers.signs import roughly, scan, singular_points
+from certify.checker.numbers.signs import roughly, scan
 from certify.checker.numbers.walker import enclose
 from certify.claims.errors import BadInput, require
 from certify.claims.expr import Expr, exp, power, variables
@@ -60,13 +60,8 @@ class Radial(Marginal):
 
 def _require_finite(radial: Expr, lower: Fraction, upper: Fraction | None) -> None:
     """The density of r is locally integrable, and grows more slowly than e^(cr²) for a c < 1/2."""
-    inside = sorted(singular_points(radial, R, lower, upper))
-    sides = [(lower, 1), *((point, side) for point in inside for side in (-1, 1))]
-    for point, side in sides if upper is None else [*sides, (upper, -1)]:
-        if diverges(radial, R, point, side):
-            raise BadInput(
-                f"the marginal diverges: the prior has infinite mass at r = {roughly(point)}"
-            )
+    if (r := divergent_point(radial, R, lower, upper)) is not None:
+        raise BadInput(f"the marginal diverges: the prior has infinite mass at r = {roughly(r)}")
     if upper is None and diverges(radial * exp(-_ALMOST_HALF * R * R), R, None, 1):
         if diverges(radial * exp(R * 2**30 - R * R / 2), R, None, 1):
             raise BadInput(

@@ -120,7 +120,8 @@ class _Sum:
 
         On y ≥ root², each earlier term is at most n/(n+1) times the one after.
         """
-        n, steps, p = self.start, 4 if self.start > 200 else self.start, self.p
+        n, p = self.start, self.p
+        steps = 4 if n > 200 and self.s0 else n
         while n := self.walk(n, -1, steps):
             root = root_above((n + 1) * (p.nu + self.count + n) / self.s0)
             if root**2 <= self.s0:

@@ -3,9 +3,10 @@
 from fractions import Fraction
 
 from certify.checker.numbers import signs
-from certify.checker.numbers.germ import Germ, Germs
+from certify.checker.numbers.germ import Coefficient, Germ, Germs
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.monomial import Monomial
+from certify.checker.numbers.monomial import Monomial, exact
+from certify.checker.numbers.walker import enclose
 from certify.claims.calculus import nodes, substitute
 from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.expr import ONE, ZERO, Call, Expr, Product, Symbol, symbol, variables
@@ -60,10 +61,18 @@ def series(
     return [known.get(n, ZERO) for n in range(count)], rest
 
 
+def may_be_natural(x: Coefficient) -> bool:
+    """False only if x is certainly none of 0, 1, 2, … An exact constant can be one in disguise."""
+    lower, upper = (x, x) if isinstance(x, Fraction) else (enclose(x).lower, enclose(x).upper)
+    return upper // 1 >= max(lower, 0)
+
+
 def require_no_series(f: Germ, unit: Fraction = ONE) -> None:
     """Prove that f is no power series in x^unit: some term of another kind is really there."""
     rest = f.like(f.terms[len(_leading_series(f, unit)) :])
-    foreign = final_sign(rest) != 0 and _index(rest.terms[0][0], unit) is None
+    require(final_sign(rest) != 0, "the expansion goes on beyond its power series")
+    m = rest.terms[0][0]
+    foreign = not may_be_natural(exact(m.p) / unit) or m._replace(p=0).growth() != 0
     require(foreign, "the expansion has a term that no power series has")
 
 

@@ -71,8 +71,8 @@ def diverges(f: Expr, x: Symbol, point: signs.End, side: int) -> bool:
     raise Unproved(f"could not tell whether an integral is finite at {x.name} = {where}")
 
 
-def divergent_point(f: Expr, x: Symbol, lower: Fraction, upper: Fraction) -> Fraction | None:
-    """A point of [lower, upper] at which f is not integrable; None if its integral is finite."""
+def divergent_point(f: Expr, x: Symbol, lower: Fraction, upper: signs.End) -> Fraction | None:
+    """A finite point of [lower, upper] at which f is not integrable, if there is one."""
     inside = sorted(signs.singular_points(f, x, lower, upper))
     sides = [(lower, 1), *((point, side) for point in inside for side in (-1, 1)), (upper, -1)]
-    return next((point for point, side in sides if diverges(f, x, point, side)), None)
+    return next((p for p, side in sides if p is not None and diverges(f, x, p, side)), None)

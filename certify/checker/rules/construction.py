@@ -6,7 +6,6 @@ from certify.checker.constructed.base import Root
 from certify.checker.constructed.mixture import Mixture
 from certify.checker.constructed.spherical import Spherical
 from certify.checker.numbers import analytic, signs
-from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules import is_marginal, positivity
 from certify.claims.calculus import together
@@ -14,7 +13,7 @@ from certify.claims.certificate import Step
 from certify.claims.construction import Construction
 from certify.claims.context import precision
 from certify.claims.errors import Unproved, require
-from certify.claims.expr import ZERO, Expr, is_integer
+from certify.claims.expr import ZERO, Expr
 from certify.claims.forms import S, U
 from certify.claims.syntax import excerpt, number_text
 
@@ -75,7 +74,7 @@ def _witness(root: Root, step: Step) -> str:
 def _opposite(root: Root, step: Step) -> str:
     step.keys()
     require(isinstance(root, Mixture) and root.c1 * root.c2 < 0, "c₁c₂ < 0 in the mixture form")
-    return "as c₁ and c₂ have opposite signs, m has a zero or increases with Δ√m > 0 somewhere"
+    return "as c₁ and c₂ have opposite signs, m has a zero or Δ√m > 0 somewhere"
 
 
 def _singular(root: Root, step: Step) -> str:
@@ -91,17 +90,10 @@ def _singular(root: Root, step: Step) -> str:
     phi, s = analytic.continued(root.phi, S, point)
     germ = analytic.germ_at((s - point) * phi, s, point, order)
     large, residue, _ = germ.split()
-    if not (analytic.final_sign(large) or _is_foreign(residue, point)):
+    natural = 1 - residue if point else -residue / 2  # For a marginal, a natural number.
+    if not analytic.final_sign(large) and analytic.may_be_natural(natural):
         analytic.require_no_series(germ)
     return f"a marginal is an entire function of s, and m is singular at s = {number_text(point)}"
-
-
-def _is_foreign(residue: Expr | Interval, point: Fraction) -> bool:
-    """Whether no marginal gives φ that residue: an integer ≤ 1, and at 0 an even one."""
-    if not isinstance(residue, Fraction):
-        bounds = enclose(residue)
-        return bounds.lower > 1 or bounds.upper // 1 < bounds.lower
-    return residue > 1 or not is_integer(residue if point else residue / 2)
 
 
 def _algebraic(root: Root, step: Step) -> str:

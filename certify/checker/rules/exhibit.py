@@ -54,9 +54,10 @@ def require_prior(g: Expr, k: Expr) -> None:
 
 
 def _slope(f: Expr) -> Expr:
-    """f′, for a linear f."""
+    """f′, for a linear f. A constant derivative is not enough, as f may have jumps."""
     slope = derivative(f, S)
-    require(not variables(slope), "an exponent or an argument is linear in s")
+    linear = not variables(slope, together(f - slope * S))
+    require(linear, "an exponent or an argument is linear in s")
     return slope
 
 

@@ -41,15 +41,11 @@ def verify(prior: Member, verdict: str, steps: list[Step]) -> str:
 def given_marginal(prior: Member, form: Given) -> Expr:
     """G as a formula in s, once it is shown to be defined."""
     require_valid(prior)
-    g = in_s(form.marginal)
+    g = substitute(form.marginal, {U: power(2 * S, HALF)})
     with suppress(Imprecise):
         if value_at(g, S, ONE).negative:
             raise BadInput("the marginal is negative at s = 1")
     return g
-
-
-def in_s(f: Expr) -> Expr:
-    return substitute(f, {U: power(2 * S, HALF)})
 
 
 def apply(g: Expr, k: Expr, verdict: str, step: Step) -> str:
@@ -117,10 +113,11 @@ def _difference(g: Expr, k: Expr, step: Step) -> str:
     start, gap, n = step.number("at"), step.number("gap"), step.integer("order", 0, MAX_TERMS)
     require(start > 0 and gap > 0, "the points are positive and increasing")
     require(differences(g, start, gap, n + 1)[n].negative, "the difference is negative")
-    span = f"between s = {number_text(start)} and s = {number_text(start + n * gap)}"
-    if n < 2:
-        return f"m falls faster than e^(-s) somewhere {span}" if n else f"m < 0 at s = {start}"
-    return f"the derivative of order {n} of e^s·m is negative somewhere {span}"
+    where = f"at s = {number_text(start)}"
+    if not n:
+        return f"m < 0 {where}"
+    kind = f"forward difference of order {n} and step `{number_text(gap)}`"
+    return f"`exp(s)*m` has a negative {kind} {where}"
 
 
 def coefficients(g: Expr, count: int) -> list[Interval]:
@@ -155,9 +152,12 @@ def moments(taylor: Coefficients, k: Expr, step: Step) -> str:
     terms = (a * b * mu[i + j] for i, a in enumerate(p) for j, b in enumerate(p))
     require(sum(terms, Interval(0, 0)).negative, "the quadratic form in the moments is negative")
     if len(p) == 1:
-        return f"the integral of ‖θ‖^{2 * shift}·exp(-‖θ‖²/2) under the prior would be negative"
+        return (
+            f"with r = ‖θ‖, the prior's integral of `r^{2 * shift}*exp(-r^2/2)` would be negative"
+        )
     return (
-        f"a Hankel matrix of order {len(p)} of the prior's moments would have a negative eigenvalue"
+        f"the prior, weighted by `exp(-r^2/2)` with r = ‖θ‖, would have a Hankel matrix of "
+        f"moments, of order {len(p)}, with a negative eigenvalue"
     )
 
 
