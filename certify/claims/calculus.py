@@ -127,14 +127,14 @@ def expand(x: Expr, keep_high_powers: bool = False) -> Expr | None:
     return add(*total)
 
 
-def _pull_out(x: Expr) -> tuple[Expr, Expr]:
+def _pull_out(x: Expr, only: Symbol | None = None) -> tuple[Expr, Expr]:
     """x = common·rest, where `common` has the least power of each base among the terms."""
     rows = [dict(factors_of(term)[1]) for term, _ in terms_of(x)]
     common: list[tuple[Expr, Expr]] = []
     for base in dict.fromkeys(base for row in rows for base in row if variables(base)):
         exponents = [row.get(base, ZERO) for row in rows]
         gaps = [gap for p in exponents if isinstance(gap := p - exponents[0], Fraction)]
-        if len(gaps) == len(rows):
+        if len(gaps) == len(rows) and only in (None, base):
             common.append((base, exponents[0] + min(gaps)))
     inverse = [(base, -p) for base, p in common]
     return product(common), add(*[c * product([(term, ONE), *inverse]) for term, c in terms_of(x)])
@@ -154,6 +154,12 @@ def together(x: Expr) -> Expr:
     Terms that cancel algebraically do so exactly. A numerator that would be long stays factored.
     """
     return _rebuild(x, _one_fraction, {})
+
+
+def powers_pulled_out(x: Expr, variable: Symbol) -> Expr:
+    """Write each factor of x that is a sum as a power of the variable times a sum."""
+    scale, factors = factors_of(x)
+    return scale * product((part, p) for base, p in factors for part in _pull_out(base, variable))
 
 
 def is_rational_function(x: Expr) -> bool:

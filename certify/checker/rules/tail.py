@@ -8,18 +8,20 @@ from certify.checker.numbers import signs
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import value_at
 from certify.checker.rules.cell import as_mixture
-from certify.claims.calculus import derivative, log_derivative, together
+from certify.claims.calculus import derivative, log_derivative, nodes, powers_pulled_out, together
 from certify.claims.certificate import Step
 from certify.claims.errors import require
 from certify.claims.expr import ZERO, Expr, add
 from certify.claims.forms import Mixture, T, cut_point
 
 _ACCURACY = 6
+#: A common denominator cancels terms exactly, but beyond this size it costs more than it gains.
+_MAX_EXPANDED_NODES = 14
 
 
 def psi(density: Expr, k: Expr | int) -> Expr:
-    """ψ for the kernel f = t^(k/2)·density."""
-    return 1 + k * Fraction(1, 2) + T * log_derivative(density, T)
+    """ψ for the kernel f = t^(k/2)·density, written so that ψ(0) is its constant term."""
+    return 1 + k * Fraction(1, 2) + T * log_derivative(powers_pulled_out(density, T), T)
 
 
 def first_stretch(form: Mixture) -> tuple[Expr, Fraction]:
@@ -44,9 +46,10 @@ def shape_signs(
     """The shape of ψ, as functions that must not be negative, each with its range of t."""
     rows = [(-derivative(shape, T), tau, end)] if tau != end else []
     rows += [(shape - lo, ZERO, tau)] if tau else []
-    return [
-        (together(f), lower, upper) for f, lower, upper in [*rows, (hi - shape, ZERO, tau or end)]
-    ]
+    rows.append((hi - shape, ZERO, tau or end))
+    if len(list(nodes(shape))) > _MAX_EXPANDED_NODES:
+        return rows
+    return [(together(f), lower, upper) for f, lower, upper in rows]
 
 
 def require_shape(form: Mixture, k: int, end: Fraction, step: Step) -> Fraction:
