@@ -6,8 +6,9 @@ from fractions import Fraction
 from certify.checker.marginals.mixture import Quadrature
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
-from certify.prover.cells import cover, look_far
-from certify.prover.tails import closing_step
+from certify.prover.cells import cover, look_far, probe
+from certify.prover.choices import short, size
+from certify.prover.tails import LimitAbove, closing_step
 
 
 def steps_from(start: Fraction, marginal: Quadrature) -> list[Step]:
@@ -15,7 +16,10 @@ def steps_from(start: Fraction, marginal: Quadrature) -> list[Step]:
     start = max(start, Fraction(marginal.k, 2))
     try:
         closing = closing_step(marginal, start)
-    except Unproved:
+    except Unproved as error:
+        if isinstance(error, LimitAbove) and 64 < (lost := -size(error.excess)) < 1000:
+            # Q nears its limit like 1/s, unless a logarithm slows it down.
+            probe(marginal, short(start * 2 ** (lost + 16), 1), lost // 32 * 32 + 96)
         look_far(marginal, start)
         with suppress(Unproved):  # A failure may hide between the far points.
             cover(marginal, start, 4096 * start, max_bits=96)

@@ -12,6 +12,7 @@ from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.monomial import exact
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules.tail import first_stretch, outweighs, psi, require_shape
+from certify.claims.calculus import together
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import Imprecise, Unproved
@@ -21,6 +22,14 @@ from certify.isolation import note
 from certify.prover.choices import approximately, short, size
 
 _MAX_ATTEMPTS = 40
+
+
+class LimitAbove(Unproved):
+    """Q tends to k + `excess`."""
+
+    def __init__(self, excess: Fraction) -> None:
+        super().__init__("Q tends to a limit above k, but no witness was found")
+        self.excess = excess
 
 
 class Shape(NamedTuple):
@@ -42,6 +51,13 @@ def _exponent(density: Expr) -> Expr:
     raise Unproved("the density of v does not fall like a power, yet no witness was found")
 
 
+def _starts_positive(f: Expr) -> bool:
+    """Whether f is seen to be positive next to t = 0, however small it is there."""
+    with suppress(Imprecise):
+        return Germs(T, ZERO, 1, Fraction(1, 2**32), 8)(together(f)).sign() > 0
+    return False
+
+
 class _Profile:
     """Values of ψ on (0, reach), at a fixed grid and wherever a guess turned out wrong."""
 
@@ -50,7 +66,9 @@ class _Profile:
         limit = Fraction(k, 2) + 1 + _exponent(density)
         self.limit = limit if isinstance(limit, Fraction) else -short(-enclose(limit).upper, 40)
         if self.limit + 2 > k:
-            raise Unproved("Q tends to a limit above k, but no witness was found")
+            raise LimitAbove(self.limit + 2 - k)
+        if self.limit + 2 == k and _starts_positive(self.shape - limit):
+            raise Unproved("Q tends to k and ψ to its limit from above, but no witness was found")
         self.bits = 64 + size_in_bits(self.limit) // 32 * 32 * isinstance(limit, Fraction)
         self.turns: set[Fraction] = set()
         self.values: dict[Fraction, Interval] = {}
