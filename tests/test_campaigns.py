@@ -74,3 +74,11 @@ def test_damaged_input_ends_cleanly(tmp_path):
     for seed in range(600):
         *_, outcome, _ = found = fuzz.trial(seed, tmp_path, seconds=20)
         assert outcome in ("returned", "refused"), found
+
+
+@pytest.mark.parametrize(
+    ("prior", "k"),
+    [("0.01*normal(v=0) + 0.99*beta(a=1, b=1)", 6), ("mixture((1+v)^(-3) + v^(-3/4)*exp(-v))", 8)],
+)
+def test_an_exponentially_small_excess_at_the_borderline_is_refuted(prior, k):
+    assert certify.prove(prior, k).verdict == "refuted"

@@ -19,9 +19,12 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.claims.expr import ZERO, Expr, size_in_bits
 from certify.claims.forms import T
 from certify.isolation import note
+from certify.prover.cells import look_far
 from certify.prover.choices import approximately, short, size
 
 _MAX_ATTEMPTS = 40
+#: Guesses that keep failing suggest a false claim, so this attempt first looks for a witness.
+_PATIENCE = 4
 
 
 class LimitAbove(Unproved):
@@ -115,7 +118,7 @@ def _ends(reach: Fraction, whole: bool) -> Iterator[Fraction]:
 
 
 def closing_step(marginal: Quadrature, start: Fraction) -> Step:
-    """A step that proves the condition for all large s."""
+    """A step that proves the condition for all large s. May raise `Fails` at a witness."""
     form, k = marginal.form, marginal.k
     density, reach = first_stretch(form)
     if density == 0:
@@ -129,6 +132,8 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
             shape = profile.guess(end) if end <= ceiling else None
             if shape is None or (attempts := attempts + 1) > _MAX_ATTEMPTS:
                 break
+            if attempts == _PATIENCE:
+                look_far(marginal, start)
             choices = {"tau": shape.tau, "lo": shape.lo, "hi": shape.hi, "bits": profile.bits}
             try:
                 with precision(profile.bits):

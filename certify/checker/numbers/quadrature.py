@@ -12,10 +12,10 @@ from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.panel import Panel
 from certify.checker.numbers.signs import cut, log2, roughly
-from certify.checker.numbers.walker import value_at
+from certify.checker.numbers.walker import enclose, value_at
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
-from certify.claims.expr import ZERO, Call, Expr, Symbol, size_in_bits
+from certify.claims.expr import ZERO, Call, Expr, Symbol, factors_of, is_positive, size_in_bits
 from certify.claims.forms import T, cut_point
 
 _MAX_PANELS = 4000
@@ -145,8 +145,14 @@ def mass(node: Call) -> Interval:
     """The value of mass(density, lower, upper), the integral of a nonnegative density of t.
 
     Callers raise the precision against cancellation in their own variable, which does not call
-    for a sharper constant, so this follows the precision only loosely.
+    for a sharper constant, so this follows the precision only loosely. A power of t is
+    integrated exactly: Strawderman's margin can be exponentially thin.
     """
+    density, lower, upper = node.args
+    scale, factors = factors_of(density)
+    p = dict(factors).get(T, ZERO) + 1
+    if (lower, upper) == (0, 1) and dict(factors).keys() <= {T} and is_positive(p):
+        return enclose(scale / p)
     return _mass(node, 80 if state.bits < 160 else 128 if state.bits < 1024 else 256)
 
 
