@@ -59,6 +59,28 @@ def test_a_linear_exponent_may_be_factored(formula):
     assert about_formula(formula, "proved", rule="structure").status == "valid"
 
 
+@pytest.mark.parametrize(
+    ("formula", "step"),
+    [
+        ("1", {"rule": "difference", "at": "2", "gap": "-1", "order": "1"}),
+        ("10+s", {"rule": "difference", "at": "-11", "gap": "1", "order": "0"}),
+        ("1", {"rule": "growth", "at": "2"}),
+        ("10+s", {"rule": "inverse", "at": "-8"}),
+    ],
+)
+def test_a_point_on_the_wrong_side_refutes_nothing(formula, step):
+    assert about_formula(formula, "proved", rule="structure").status == "valid"
+    assert about_formula(formula, "refuted", **step).status == "invalid"
+
+
+def test_an_algebraic_phi_may_give_a_polynomial_marginal():
+    """φ = 20/(20 + u²) gives m = (1 + s/10)², which grows too fast for Liouville's theorem."""
+    assert about_formula("(1+s/10)^2", "proved", rule="structure").status == "valid"
+    step = {"rule": "algebraic", "order": "6"}
+    report = about_construction("spherical", "20/(20+u^2)", "is-marginal", "refuted", [step])
+    assert report.status == "invalid"
+
+
 def test_a_difference_between_long_fractions_is_worded():
     at, gap = (f"{base**power + 1}/{base**power}" for base, power in ((3, 8000), (7, 4500)))
     report = about_formula("exp(-2*s)", "refuted", rule="difference", at=at, gap=gap, order="1")
@@ -66,7 +88,7 @@ def test_a_difference_between_long_fractions_is_worded():
 
 
 def test_a_cell_from_the_origin_inside_a_wide_hole():
-    marginal = marginal_of(member(parse_prior("density(1/r^2, lower=170)"), 5))
+    marginal = marginal_of(member(parse_prior("density(1/r^2, lower=166)"), 5))
     model = marginal.models(Fraction(0), Fraction(6), 8)[0]
     assert (model.bounds() - marginal.moments(Fraction(3), 1)[0]).contains(0)
 

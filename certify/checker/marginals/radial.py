@@ -1,6 +1,7 @@
 """Any spherical prior, given by its density."""
 
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 
 from certify.checker.marginals import marginal_of, radial_window
@@ -71,8 +72,12 @@ def _require_finite(radial: Expr, lower: Fraction, upper: Fraction | None) -> No
         require(False, "the marginal is finite, as the density grows almost as fast as exp(r²/2)")
 
 
+#: The means of the series are costly, and a replay often follows a search for the same prior.
+_latest = lru_cache(maxsize=1)(Radial)
+
+
 def build(form: Spherical, k: int) -> Marginal:
     """The marginal of a nonnegative density: that of a scale mixture, if its form shows one."""
-    marginal = Radial(form, k)
+    marginal = _latest(form, k)
     mixture = as_mixture(marginal.profile)
     return marginal if mixture is None else marginal_of(Member(mixture, Fraction(k), (), ()))

@@ -64,7 +64,7 @@ def series(
 def may_be_natural(x: Coefficient) -> bool:
     """False only if x is certainly none of 0, 1, 2, … An exact constant can be one in disguise."""
     lower, upper = (x, x) if isinstance(x, Fraction) else (enclose(x).lower, enclose(x).upper)
-    return upper // 1 >= max(lower, 0)
+    return upper >= 0 and upper // 1 >= lower
 
 
 def require_no_series(f: Germ, unit: Fraction = ONE) -> None:
