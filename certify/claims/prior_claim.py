@@ -70,7 +70,8 @@ class PriorClaim(NamedTuple):
 
     def statement(self, verdict: str, finding: str) -> str:
         ranges = ", ".join(f"`{r}`" for r in self.prior.ranges)
-        scope = self.k.phrase if self.k.first == self.k.last else f"every integer {self.k.phrase}"
+        every = "every integer " + "k with " * (self.k.last is not None)
+        scope = every * (self.k.first != self.k.last) + self.k.phrase
         scope += f" and all parameters with {ranges}" if ranges else ""
         conclusion = sentence(self.kind, verdict, self.prior.is_prior, self.single, scope, finding)
         return f"Let X ~ N(θ, I) in dimension k. {describe(self.prior)} {conclusion}"

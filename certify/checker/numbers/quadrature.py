@@ -15,7 +15,16 @@ from certify.checker.numbers.signs import cut, log2, roughly
 from certify.checker.numbers.walker import enclose, value_at
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
-from certify.claims.expr import ZERO, Call, Expr, Symbol, factors_of, is_positive, size_in_bits
+from certify.claims.expr import (
+    ZERO,
+    Call,
+    Expr,
+    Symbol,
+    factors_of,
+    is_positive,
+    size_in_bits,
+    variables,
+)
 from certify.claims.forms import T, cut_point
 
 _MAX_PANELS = 4000
@@ -151,7 +160,8 @@ def mass(node: Call) -> Interval:
     density, lower, upper = node.args
     scale, factors = factors_of(density)
     p = dict(factors).get(T, ZERO) + 1
-    if (lower, upper) == (0, 1) and dict(factors).keys() <= {T} and is_positive(p):
+    is_power = dict(factors).keys() <= {T} and not variables(p)
+    if is_power and lower == 0 and upper == 1 and is_positive(p):
         return enclose(scale / p)
     return _mass(node, 80 if state.bits < 160 else 128 if state.bits < 1024 else 256)
 
