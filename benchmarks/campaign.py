@@ -21,7 +21,7 @@ def attempt(function, seconds):
     timed, started = hasattr(signal, "setitimer"), time.process_time()
     if timed:
         signal.signal(signal.SIGPROF, _overrun)
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        signal.setitimer(signal.ITIMER_PROF, seconds, 0.5)  # Again, if a finaliser eats it.
     try:
         try:
             outcome = "returned", function()

@@ -18,10 +18,13 @@ from tempfile import TemporaryDirectory
 from campaign import attempt, options
 
 import certify
+from certify.api import prior_claim
 from certify.claims.context import job
 from certify.claims.inequality import parse_inequality
 
 OUTCOMES = ("returned", "refused", "searching", "timeout", "crash")
+#: Each entry point, and its share of the trials.
+ENTRIES = {"describe": 12, "prove": 2, "parse": 6, "inequality": 1, "check": 9}
 NUMBERS = ["0", "1", "1", "2", "2", "3", "1/2", "(-1)", "(-3/2)", "0.1", "k", "pi", "e", "10"]
 ODD = ["1e1000", "1e-1000", "1e30", "1e-30", "9" * 999, "inf", "(1/0)", "0^0", "9^9^9", "x", "1e9"]
 UNARY = ["exp", "log", "sqrt", "exp", "log", "sqrt", "gamma", "-"]
@@ -146,10 +149,10 @@ def _check(data, folder):
     return certify.check(path).headline
 
 
-def trial(seed, folder, seconds=2):
+def trial(seed, folder, seconds=2, entry=None):
     """The entry point, its arguments, the outcome and any message."""
     rng = random.Random(seed)
-    (name,) = rng.choices(["describe", "prove", "parse", "inequality", "check"], [12, 2, 6, 1, 9])
+    name = entry or rng.choices(list(ENTRIES), ENTRIES.values())[0]
     if name == "check":
         function, arguments = _check, [certificate(rng), folder]
     else:
@@ -164,21 +167,23 @@ def trial(seed, folder, seconds=2):
         function = _read_inequality if name == "parse" else getattr(certify, name)
     outcome, message, _ = attempt(lambda: function(*arguments), seconds)
     if outcome == "timeout" and name in ("prove", "inequality"):
-        reader = (certify.describe, 1) if name == "prove" else (_read_inequality, 2)
-        if attempt(lambda: reader[0](*arguments[: reader[1]]), seconds)[0] == "returned":
+        reader, count = (prior_claim, 3) if name == "prove" else (_read_inequality, 2)
+        if attempt(lambda: reader(*arguments[:count]), seconds)[0] == "returned":
             outcome = "searching"
     return name, arguments, outcome, message
 
 
 def main():
-    chosen, counts = options(__doc__, count=30_000, seconds=2).parse_args(), defaultdict(Counter)
+    parser = options(__doc__, count=30_000, seconds=2)
+    parser.add_argument("--entry", choices=ENTRIES)
+    chosen, counts = parser.parse_args(), defaultdict(Counter)
     with suppress(ImportError, ValueError):
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     with TemporaryDirectory() as folder:
         for seed in range(chosen.start, chosen.start + chosen.count):
-            name, arguments, outcome, message = trial(seed, folder, chosen.seconds)
+            name, arguments, outcome, message = trial(seed, folder, chosen.seconds, chosen.entry)
             counts[name][outcome] += 1
             if outcome not in OUTCOMES[:2]:
                 details = "" if outcome == "searching" else message

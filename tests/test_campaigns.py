@@ -82,3 +82,7 @@ def test_damaged_input_ends_cleanly(tmp_path):
 )
 def test_an_exponentially_small_excess_at_the_borderline_is_refuted(prior, k):
     assert certify.prove(prior, k).verdict == "refuted"
+
+
+def test_a_range_beyond_floats_is_no_crash():
+    assert certify.prove("kernel((1+t)^(-c)) where 0 <= c < 1e1000", 5).verdict != "refuted"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import takewhile
 from typing import NoReturn
 
 from certify.checker.marginals.base import Marginal, ScaleMixture
@@ -47,10 +48,12 @@ def far_points(start: Fraction) -> Iterator[Fraction]:
         s = short(s * (Fraction(5, 4) if s < 64 * start else 4 if size(s) < 32 else s), 4)
 
 
-def look_far(marginal: Marginal, start: Fraction, max_bits: int = 256) -> None:
-    """Raise `Fails` if the condition fails at one of the far points."""
+def look_far(
+    marginal: Marginal, start: Fraction, max_bits: int = 256, stop: Fraction | None = None
+) -> None:
+    """Raise `Fails` if the condition fails at one of the far points, up to any `stop`."""
     bits, unsettled = DEFAULT_BITS, 0
-    for s in far_points(start):
+    for s in takewhile(lambda s: stop is None or s <= stop, far_points(start)):
         note(f"looking for a witness at s = {approximately(s)}")
         try:
             while not (sign := probe(marginal, s, bits).sign) and bits < max_bits:

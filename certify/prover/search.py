@@ -3,6 +3,7 @@
 from importlib import import_module
 
 from certify.claims.certificate import Step
+from certify.claims.errors import Unproved
 from certify.claims.forms import Member
 from certify.claims.members import member
 from certify.claims.prior_claim import PriorClaim
@@ -12,9 +13,12 @@ Proof = tuple[str, list[Step]]
 
 
 def find(claim: PriorClaim) -> Proof:
-    if claim.single:
-        return find_for_member(claim.kind, member(claim.prior, claim.k.first))
-    proof: Proof = import_module("certify.prover.family").search(claim)
+    try:
+        if claim.single:
+            return find_for_member(claim.kind, member(claim.prior, claim.k.first))
+        proof: Proof = import_module("certify.prover.family").search(claim)
+    except OverflowError:
+        raise Unproved("a number is too large for the floats that guide the search") from None
     return proof
 
 

@@ -133,7 +133,7 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
             if shape is None or (attempts := attempts + 1) > _MAX_ATTEMPTS:
                 break
             if attempts == _PATIENCE:
-                look_far(marginal, start)
+                look_far(marginal, start, stop=4096 * start)
             choices = {"tau": shape.tau, "lo": shape.lo, "hi": shape.hi, "bits": profile.bits}
             try:
                 with precision(profile.bits):
