@@ -5,8 +5,8 @@
 
 A refutation is compared at its witness. A proof is compared on a wide grid in floats, and in mpmath
 at the highest peak and at any other that comes near failing. A claim of minimaxity is compared with
-the risk, by quadrature in floats. A verdict is "unconfirmed" if the margin at its witness is too
-thin for the reference. Times are CPU seconds for search and replay, without start-up.
+the risk, by quadrature in floats. A verdict is "unconfirmed" if the reference can neither
+support nor contradict it. Times are CPU seconds for search and replay, without start-up.
 """
 
 import json
@@ -20,7 +20,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from campaign import attempt, options
 from random_claims import KINDS, claim
-from reference import Spherical, peaks, risk_excess, sign_at
+from reference import peaks, risk_excess, sign_at
 
 import certify
 
@@ -32,9 +32,11 @@ def compare_stein(reference, verdict, last_step):
         return {1: verdict, 0: "unconfirmed", -1: "wrong"}[
             sign_at(reference, last_step.number("s"))
         ]
-    points = [s for i, (height, s) in enumerate(peaks(reference)) if not i or height > -1e-6]
-    points += [10**4] * isinstance(reference, Spherical)
-    return "wrong" if any(sign_at(reference, Fraction(s), 2) > 0 for s in points) else verdict
+    (top, at), *others = peaks(reference)
+    points = [at, *(s for height, s in others if height > -1e-6), *reference.far]
+    if any(sign_at(reference, Fraction(s), 2) > 0 for s in points):
+        return "wrong"
+    return verdict if top < 1e-7 else "unconfirmed"
 
 
 def compare_minimax(reference, verdict, last_step):

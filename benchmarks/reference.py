@@ -101,6 +101,8 @@ class Mixture:
     """Gⱼ(s) = ∫ t^(k/2+j)·exp(-st)·h(v) dv, with t = 1/(1+v). A weighted part is normalised."""
 
     grid = np.concatenate([np.geomspace(1, 1e3, 36), np.geomspace(2e3, 1e9, 14)])
+    #: Points beyond the grid at which a proof is compared too.
+    far = ()
 
     def __init__(self, k, parts):
         self.k, self.parts, self._masses = k, parts, {}
@@ -123,7 +125,8 @@ class Mixture:
 
     def scan(self, grid):
         logs = self._logs - grid[:, None] * self._t
-        weights = np.exp(np.maximum(logs - logs.max(axis=1)[:, None], -200))
+        with np.errstate(invalid="ignore"):
+            weights = np.exp(np.maximum(logs - logs.max(axis=1)[:, None], -200))
         return [weights @ self._t**j for j in range(3)]
 
     def _share(self, part, power, s, level):
@@ -158,6 +161,8 @@ class Mixture:
 class Beta(Mixture):
     """Euler's integral gives the moments in closed form."""
 
+    far = (10**15,)
+
     def __init__(self, k, a, b):
         super().__init__(k, [Part(f"t^(({a})+1)*(1-t)^(({b})-1)")])
         self.shapes = a, b
@@ -172,6 +177,7 @@ class Spherical:
     """G(s) = exp(-s)·∫ ₀F₁(k/2; sy)·exp(-y)·λ(r) dr, with y = r²/2 and λ the density of r."""
 
     grid = np.geomspace(0.05, 250, 40)
+    far = (10**4,)
 
     def __init__(self, k, part):
         self.k, self.part = k, part
@@ -208,6 +214,7 @@ class Given:
     """The marginal is a formula in u or s, and is differentiated numerically."""
 
     grid = np.concatenate([[1e-8, 1e-4], np.geomspace(0.01, 300, 16), [3e3, 1e5, 1e9]])
+    far = (10**15,)
 
     def __init__(self, k, text):
         self.k, self.text = k, text
@@ -235,7 +242,7 @@ def peaks(reference, zooms=3):
         return excess(reference.scan(grid), reference.k, grid)
 
     grid, found = reference.grid, []
-    y = np.nan_to_num(heights(grid), nan=-2)
+    y = np.nan_to_num(heights(grid), nan=2)  # Only a very light tail underflows.
     padded = np.concatenate([[-3], y, [-3]])
     tops = np.flatnonzero((y >= padded[:-2]) & (y >= padded[2:]))
     for i in sorted(tops, key=lambda i: -y[i])[:3]:

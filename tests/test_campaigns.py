@@ -84,5 +84,16 @@ def test_an_exponentially_small_excess_at_the_borderline_is_refuted(prior, k):
     assert certify.prove(prior, k).verdict == "refuted"
 
 
+@pytest.mark.parametrize(
+    ("prior", "k", "verdict"),
+    [
+        ("mixture((3+v)^(3/4)*log(1+3/v))", 4, "proved"),
+        ("mixture((1+v)^(-4.264335)*(1+exp(-(20*(v/10-1))^2)))", 12, "proved"),
+    ],
+)
+def test_the_tail_closes_despite_cancellation_in_psi(prior, k, verdict):
+    assert certify.prove(prior, k).verdict == verdict
+
+
 def test_a_range_beyond_floats_is_no_crash():
     assert certify.prove("kernel((1+t)^(-c)) where 0 <= c < 1e1000", 5).verdict != "refuted"

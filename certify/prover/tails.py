@@ -74,14 +74,20 @@ class _Profile:
             raise Unproved("Q tends to k and ψ to its limit from above, but no witness was found")
         self.bits = 64 + size_in_bits(self.limit) // 32 * 32 * isinstance(limit, Fraction)
         self.turns: set[Fraction] = set()
+        #: Whether to bound ψ all the way to the end, and assume nothing about its slope.
+        self.banded = False
         self.values: dict[Fraction, Interval] = {}
         near_zero = [Fraction(1, 2**n) for n in (*range(5, 16), *range(16, 64, 4), 96, 128, 256)]
         for t in [*near_zero, *(Fraction(n, 16) for n in range(1, 16)), Fraction(255, 256)]:
             self.sample(short(t * reach, 12) if reach != 1 else t)
 
     def sample(self, t: Fraction) -> None:
-        with precision(self.bits + 64), suppress(Imprecise):
-            self.values[t] = value_at(self.shape, T, t)
+        """Record ψ(t). Terms such as log(1+t) lose digits as t falls, so the precision rises."""
+        for extra in (64, 64 - 3 * size(t)):
+            with precision(self.bits + extra), suppress(Imprecise):
+                self.values[t] = value = value_at(self.shape, T, t)
+                if value.accuracy > 48:
+                    return
 
     def guess(self, end: Fraction) -> Shape | None:
         """The shape that the samples below `end` suggest, if it leaves 2·hi - lo + 2 ≤ k."""
@@ -93,6 +99,7 @@ class _Profile:
         rises = [
             i for i, t in enumerate(points) if samples[i + 1].lower > values[i] or t in self.turns
         ]
+        rises += [len(points) - 1] * self.banded
         if not rises:
             return Shape(end, ZERO, self.limit, self.limit)
         beyond = rises[-1] + 1
@@ -146,7 +153,11 @@ def closing_step(marginal: Quadrature, start: Fraction) -> Step:
                 profile.sample(found.point)
                 profile.turns.add(found.point)
             except signs.Unsettled as found:
-                trouble, ceiling = str(found), found.point
+                trouble = str(found)
+                if profile.banded or shape.tau == end or profile.limit + 2 == k:
+                    ceiling = found.point
+                else:
+                    profile.banded = True
             except Unproved as error:
                 trouble, attempts = str(error), attempts + _MAX_ATTEMPTS // 5
                 break
