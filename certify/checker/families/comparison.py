@@ -1,25 +1,26 @@
-"""The rules that compare every member of a region with a few priors: `envelope` and `corners`.
+"""The rules that compare every member of a region with a few priors L and U.
 
-Each yields priors L and U such that in every member r₀ is at least that of some L, while r₁ and
-the share of large t are at most those of some U.
+With `envelope` and `corners`, r₀ is at least that of some L, while r₁ and the share of large t are
+at most those of some U. With `sandwich`, each moment lies between those of L and U.
 """
 
-from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from typing import TypeVar
 
+from certify.checker.families import sandwich as pointwise
 from certify.checker.families import validity
 from certify.checker.families.region import Region
 from certify.checker.families.shape import require_shape, slack
 from certify.checker.marginals import marginal_of, mixture
 from certify.checker.marginals.base import ScaleMixture
 from certify.checker.marginals.mixture import Quadrature
+from certify.checker.numbers.boxes import is_affine
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.rules import stein, tail
 from certify.checker.rules.cell import as_mixture
-from certify.claims.calculus import derivative, log_derivative, nodes, substitute
+from certify.claims.calculus import log_derivative, nodes, substitute
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import Unproved, require
@@ -29,8 +30,6 @@ from certify.claims.members import member
 from certify.claims.priors import parse_prior
 
 _N = TypeVar("_N", Interval, Model)
-#: The priors L, and the priors U. If L is None, all that is known is r₀ ≥ 0.
-Bounds = tuple[Sequence[ScaleMixture | None], Sequence[ScaleMixture]]
 
 
 class Pair(ScaleMixture):
@@ -40,31 +39,55 @@ class Pair(ScaleMixture):
         super().__init__(above.form, above.k)
         self.below, self.above = below, above
 
+    def mix(self, below: list[_N], above: list[_N]) -> list[_N]:
+        """Moments whose 2·r₁ - r₀ is 2·r₁(U) - r₀(L), or 2·r₁(U) if there is no L."""
+        if not below:
+            return [above[1] * 2, above[1] * 2, above[2] * 2 + above[1]]
+        return [below[0] * above[1], below[1] * above[1], below[1] * above[2]]
+
+    def mix_for_risk(self, below: list[Model], above: list[Model]) -> list[Model]:
+        """Moments with a lower bound as G₁/G₀, and an upper bound as G₂/G₀."""
+        return [below[0] * above[0], below[1] * above[0], below[0] * above[2]]
+
     def moments(self, s: Fraction, count: int) -> list[Interval]:
-        below = self.below.moments(s, count) if self.below else None
-        return _crossed(below, self.above.moments(s, count))
+        below = self.below.moments(s, count) if self.below else []
+        return self.mix(below, self.above.moments(s, count))
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        below = self.below.models(s0, s1, order) if self.below else None
-        return _crossed(below, self.above.models(s0, s1, order))
+        below = self.below.models(s0, s1, order) if self.below else []
+        return self.mix(below, self.above.models(s0, s1, order))
 
 
-def _crossed(below: list[_N] | None, above: list[_N]) -> list[_N]:
-    """Moments whose 2·r₁ - r₀ is 2·r₁(U) - r₀(L), or 2·r₁(U) if there is no L."""
-    if below is None:
-        return [above[1] * 2, above[1] * 2, above[2] * 2 + above[1]]
-    return [below[0] * above[1], below[1] * above[1], below[1] * above[2]]
+class Squeeze(Pair):
+    """The pair of a `sandwich`, in which r₀ ≥ L₁/U₀, r₁ ≤ U₂/L₁ and G₂/G₀ ≤ U₂/L₀."""
+
+    def mix(self, below: list[_N], above: list[_N]) -> list[_N]:
+        return [above[0], below[1], above[2]]
+
+    def mix_for_risk(self, below: list[Model], above: list[Model]) -> list[Model]:
+        return [below[0] * above[0], below[1] * below[0], above[0] * above[2]]
 
 
-class Ceiling(Pair):
+class Ceiling(ScaleMixture):
     """Stands in for a marginal in `risk-cell`. Its models give an upper bound on every member's
     risk estimate, which falls with G₁/G₀ and rises with G₂/G₀."""
 
+    def __init__(self, pair: Pair) -> None:
+        super().__init__(pair.form, pair.k)
+        self.pair = pair
+
+    def moments(self, s: Fraction, count: int) -> list[Interval]:
+        return self.pair.moments(s, count)
+
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        if self.below is None:
+        below, above = self.pair.below, self.pair.above
+        if below is None:
             raise Unproved("a bound on the risk needs a prior below every member")
-        below, above = self.below.models(s0, s1, order), self.above.models(s0, s1, order)
-        return [below[0] * above[0], below[1] * above[0], below[0] * above[2]]
+        return self.pair.mix_for_risk(below.models(s0, s1, order), above.models(s0, s1, order))
+
+
+#: What the cells must hold for, and what the tail's inequality must hold for.
+Bounds = tuple[list[Pair], list[Quadrature]]
 
 
 def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
@@ -87,7 +110,9 @@ def envelope(region: Region, form: Mixture, step: Step) -> Bounds:
         require(region.holds(gap, span=(T, ZERO, part.upper)), f"a bound is {key} every member")
         return found
 
-    return [bound("below", -1) if "below" in step.data else None], [bound("above", 1)]
+    below, above = bound("below", -1) if "below" in step.data else None, bound("above", 1)
+    integrals = above if isinstance(above, Quadrature) else Quadrature(above.form, above.k)
+    return [Pair(below, above)], [integrals]
 
 
 def corners(region: Region, form: Mixture, step: Step) -> Bounds:
@@ -97,7 +122,7 @@ def corners(region: Region, form: Mixture, step: Step) -> Bounds:
     amounts = [part.density for part in form.parts] + [atom.weight for atom in form.atoms]
     axes = {x: side for x, side in region.box.items() if x in variables(*amounts)}
     places += [node for f in amounts for node in nodes(f) if isinstance(node, Call)]
-    slopes = (x not in variables(derivative(f, x)) for x in axes for f in amounts)
+    slopes = (is_affine(f, x) for x in axes for f in amounts)
     affine = not region.varies(*places) and all(slopes)
     require(affine, "only the weights of a finite mixture vary, each affine in each parameter")
     ends = [[end for end in side[:2] if end is not None] for side in axes.values()]
@@ -109,23 +134,31 @@ def corners(region: Region, form: Mixture, step: Step) -> Bounds:
         atoms = tuple(Atom(substitute(atom.weight, at), atom.t) for atom in form.atoms)
         corner_form = Mixture(tuple(part for part in parts if part.density != 0), atoms)
         found.append(mixture.build(corner_form, region.k.first))
-    return found, found
+    return [Pair(*pair) for pair in product(found, found)], found
+
+
+def sandwich(region: Region, form: Mixture, step: Step) -> Bounds:
+    """Every member lies between two measures, which are found from its formula."""
+    step.keys()
+    if len(form.parts) == 1 and not form.atoms:
+        form = Mixture((form.parts[0]._replace(density=validity.profile(region, form.parts[0])),))
+    below, above = pointwise.between(region, form)
+    return [Squeeze(below, above)], [pointwise.Worst(below, above)]
 
 
 def bounds_of(region: Region, step: Step) -> tuple[Mixture, Bounds]:
     require(region.k.first == region.k.last, "the region has one dimension")
     form = validity.mixture_of(region)
-    return form, (envelope if step.rule == "envelope" else corners)(region, form, step)
-
-
-def integrals_of(bound: ScaleMixture) -> Quadrature:
-    return bound if isinstance(bound, Quadrature) else Quadrature(bound.form, bound.k)
+    rule = {"envelope": envelope, "corners": corners, "sandwich": sandwich}[step.rule]
+    return form, rule(region, form, step)
 
 
 def require_tail_shape(region: Region, form: Mixture, step: Step) -> Fraction:
     """Verify the shape of ψ up to ε in every member, and return the slack."""
     epsilon, lo, hi = (step.number(key) for key in ("epsilon", "lo", "hi"))
-    require(0 < epsilon <= tail.first_stretch(form)[1], "no atom or truncation point is in the way")
+    points = [x for part in form.parts for x in part[1:] if x != 0] + [t for _, t in form.atoms]
+    clear = epsilon > 0 and all(region.holds(x - epsilon) for x in points)
+    require(clear, "no atom or truncation point is in the way")
     require_shape(region, form, epsilon, step)
     return cut_point(slack(region.member.k, lo, hi))
 
@@ -136,18 +169,18 @@ def compare(region: Region, steps: list[Step]) -> None:
     A bound on the risk may come last. The pair then starts where its cells end.
     """
     with precision(steps[0].bits):
-        form, (belows, aboves) = bounds_of(region, steps[0])
-    pairs = [Pair(below, above) for below, above in product(belows, aboves)]
+        form, (pairs, tails) = bounds_of(region, steps[0])
     start = ZERO
-    if (region.claim.kind, steps[0].rule, steps[-1].rule) == ("minimax", "envelope", "risk"):
-        start, steps = _require_risk(Ceiling(belows[0], aboves[0]), steps[3:]), steps[:3]
+    if (region.claim.kind, steps[-1].rule, len(pairs)) == ("minimax", "risk", 1):
+        start, steps = _require_risk(Ceiling(pairs[0]), steps[3:]), steps[:3]
     expected = ["tail", *["pair"] * len(pairs)]
     require([step.rule for step in steps[1:]] == expected, "a tail and every pair follow")
     closing = steps[1]
-    closing.keys("from", "epsilon", "tau", "lo", "hi", optional=["sigma"] * (len(aboves) == 1))
+    optional = ["sigma"] if len(tails) == 1 and steps[0].rule != "sandwich" else []
+    closing.keys("from", "epsilon", "tau", "lo", "hi", optional=optional)
     with precision(closing.bits):
         room = require_tail_shape(region, form, closing)
-        closes = all(tail.outweighs(integrals_of(above), room, closing) for above in aboves)
+        closes = all(tail.outweighs(integrals, room, closing) for integrals in tails)
     require(closes, f"the tail closes from s = {closing.text('from')}")
     for pair, step in zip(pairs, steps[2:], strict=True):
         step.keys("proof")

@@ -5,15 +5,16 @@ even if the parameter's ends depend on k or on other parameters.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, product
 
 from certify.checker.numbers import boxes
 from certify.checker.numbers.boxes import Side
-from certify.claims.calculus import substitute
+from certify.claims.calculus import is_rational_function, substitute
 from certify.claims.context import spend
-from certify.claims.errors import Unproved, require
+from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.expr import ONE, ZERO, Expr, Symbol, symbol, variables
 from certify.claims.forms import K, Member
 from certify.claims.meaning import Condition, meaning
@@ -71,7 +72,17 @@ class Region:
 
     @cached_property
     def member(self) -> Member:
+        for weight, _, formula, arguments in self.claim.prior.components:
+            self._require_fixed_orders(weight, *filter(None, [formula]), *arguments.values())
         return member(self.claim.prior, self.scope["k"], self.scope)
+
+    def _require_fixed_orders(self, *trees: Tree) -> None:
+        """No condition records the poles that a special function has in its first arguments."""
+        for tree in trees:
+            orders = [names(arg) for arg in tree.args[:-1]] if tree.op == "call" else []
+            fixed = not any(self.varies(self.scope.get(x, ZERO)) for used in orders for x in used)
+            require(fixed, f"{tree.text} is defined in every member")
+            self._require_fixed_orders(*tree.args)
 
     @property
     def is_empty(self) -> bool:
@@ -82,6 +93,7 @@ class Region:
 
     def value(self, tree: Tree) -> Expr:
         """A formula in k and the parameters, once it is shown to be defined in the region."""
+        self._require_fixed_orders(tree)
         conditions: list[Condition] = []
         value = meaning(tree, self.scope, conditions)
         for condition in conditions:
@@ -98,13 +110,24 @@ class Region:
             return boxes.holds(f, self.box, strict)
         x, lower, upper = span
         if isinstance(lower, Fraction) and (upper is None or isinstance(upper, Fraction)):
-            return boxes.holds(f, {**self.box, x: Side(lower, upper, True, True)}, strict)
+            box = {**self.box, x: Side(lower, upper, True, True)}
+            return boxes.holds(f, box, strict) or _bracket_holds(f, box, x, strict)
         inner = substitute(f, {x: lower + _INSIDE * (ONE if upper is None else upper - lower)})
         return self.holds(inner, strict, (_INSIDE, ZERO, None if upper is None else ONE))
 
     def sign(self, f: Expr, span: Span | None = None) -> int:
         """The strict sign of f throughout, or 0 if none is shown."""
         return next((s for s in (1, -1) if self.holds(f * s, True, span)), 0)
+
+
+def _bracket_holds(f: Expr, box: boxes.Box, x: Symbol, strict: bool) -> bool:
+    if is_rational_function(f) or variables(f) <= {x}:
+        return False
+    from certify.checker.numbers.brackets import Brackets
+
+    with suppress(BadInput, Unproved):
+        return boxes.holds(Brackets(box, x)(f)[0], box, strict)
+    return False
 
 
 def require_cover(claim: PriorClaim, regions: Sequence[Region]) -> None:

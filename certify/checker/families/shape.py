@@ -1,13 +1,16 @@
 """The rules that read Stein's condition from the shape of a formula: `monotone` and `direct`."""
 
+from contextlib import suppress
+from functools import cache
+
 from certify.checker.families import validity
 from certify.checker.families.region import Region
 from certify.checker.rules.tail import psi, shape_signs
-from certify.claims.calculus import derivative, log_derivative
+from certify.claims.calculus import derivative, is_rational_function, log_derivative, nodes
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, Malformed, Unproved, require
-from certify.claims.expr import ZERO, Expr
-from certify.claims.forms import Given, Mixture, T, U
+from certify.claims.expr import ZERO, Call, Expr, add, factors_of, log, terms_of, variables
+from certify.claims.forms import Given, Mixture, Part, T, U
 from certify.claims.syntax import parse
 
 
@@ -24,6 +27,35 @@ def slack(k: Expr, lo: Expr, hi: Expr) -> Expr:
     return k - (2 * hi - lo + 2)
 
 
+def steady_psi(region: Region, part: Part) -> Expr:
+    """ψ, written so that it stays bounded when a parameter is given different values in it.
+
+    The elasticity t·f′/f of a sum is the average of its terms', weighted by their shares.
+    """
+
+    def has_shares(terms: list[Expr]) -> bool:
+        exponents = (p for term in terms for x in nodes(term) for _, p in factors_of(x)[1])
+        span = T, part.lower, part.upper
+        return region.varies(*exponents) and all(region.sign(term, span) for term in terms)
+
+    @cache
+    def elasticity(f: Expr) -> Expr:
+        factors, terms = factors_of(f)[1], [term * c for term, c in terms_of(f)]
+        if T not in variables(f):
+            return ZERO
+        if len(terms) > 1 and has_shares(terms):
+            first, *rest = map(elasticity, terms)
+            shares = (1 / add(*(other / term for other in terms)) for term in terms[1:])
+            return add(first, *((e - first) * w for e, w in zip(rest, shares, strict=True)))
+        if isinstance(f, Call) and f.name == "log":
+            return elasticity(f.args[0]) / f
+        if factors == ((f, 1),):
+            return T * log_derivative(f, T)
+        return add(*(p * elasticity(b) + T * derivative(p, T) * log(b) for b, p in factors))
+
+    return 1 + region.member.k / 2 + elasticity(part.density)
+
+
 def require_shape(region: Region, form: Mixture, end: Expr, step: Step) -> None:
     """In every member, ψ has on (0, end) the shape that `monotone` and `tail` need.
 
@@ -37,8 +69,16 @@ def require_shape(region: Region, form: Mixture, end: Expr, step: Step) -> None:
     for part in parts:
         require(region.holds(part.upper - end), "no truncation point is in the way")
         validity.require_smooth(region, part)
-        for f, lower, upper in shape_signs(psi(part.density, k), tau, lo, hi, end):
-            require(region.holds(f, span=(T, lower, upper)), "ψ has its shape in every member")
+        if tau == end and not is_rational_function(shape := steady_psi(region, part)):
+            with suppress(Unproved):
+                require_signs(region, [(shape - lo, ZERO, end), (hi - shape, ZERO, end)])
+                continue
+        require_signs(region, shape_signs(psi(part.density, k), tau, lo, hi, end))
+
+
+def require_signs(region: Region, rows: list[tuple[Expr, Expr, Expr]]) -> None:
+    for f, lower, upper in rows:
+        require(region.holds(f, span=(T, lower, upper)), "ψ has its shape in every member")
 
 
 def monotone(region: Region, step: Step) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
+from certify.checker.families import sandwich
 from certify.checker.families.region import Region, Span
 from certify.checker.marginals import mixture, validity
 from certify.checker.numbers import signs
@@ -77,9 +78,8 @@ def require_analytic(region: Region, f: Expr, span: Span) -> None:
         if isinstance(node, Product):
             critical = [b for b, p in node.factors if not (is_integer(p) and is_positive(p))]
         elif isinstance(node, Call) and node.free and node.name != "mass":
-            known = node.name in ("log", "loggamma") or not region.varies(node)
-            require(known, f"{node.name} is defined in every member")
-            critical = [node.args[-1]]
+            require(not variables(*node.args[:-1]), f"{node.name} is defined in every member")
+            critical = [] if node.name == "hyp1f1" else [node.args[-1]]
         require(all(region.sign(base, span) for base in critical), "every member is smooth")
 
 
@@ -123,12 +123,9 @@ def limit(region: Region, f: Expr, point: Expr, side: int, order: int = 1) -> Ex
 
 def require_finite(region: Region, part: Part, proper: bool) -> None:
     """The part has finite mass if `proper`, and in any case a finite marginal."""
-    density = profile(region, part)
+    density, least = profile(region, part), 0 if proper else region.k.first
     if not region.varies(density, part.lower, part.upper):
-        try:
-            mixture.build(Mixture((Part(density, *part.span),)), 0 if proper else region.k.first)
-        except BadInput as error:
-            raise Unproved(str(error)) from None
+        sandwich.finite_marginal(part._replace(density=density), least)
         return
     require_smooth(region, part)
     kernel = density * power(T, 0 if proper else region.member.k / 2)
@@ -136,6 +133,10 @@ def require_finite(region: Region, part: Part, proper: bool) -> None:
         finite = _is_integrable(region, kernel, point, side) or _is_integrable(
             region, _undamped(region, kernel, part), point, side
         )
+        if not finite:
+            with suppress(BadInput, Unproved):
+                sandwich.finite_marginal(sandwich.part_between(region, part)[1], least)
+                return
         require(finite, "every member's density has a finite integral at its ends")
 
 

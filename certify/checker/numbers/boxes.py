@@ -5,10 +5,9 @@ is reduced to one variable, or has its other ingredients replaced by new variabl
 """
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from math import lcm
 from typing import NamedTuple
 
@@ -22,6 +21,8 @@ from certify.claims.expr import (
     ZERO,
     Call,
     Expr,
+    Product,
+    Sum,
     Symbol,
     factors_of,
     is_integer,
@@ -75,9 +76,8 @@ def holds(f: Expr, box: Box, strict: bool = False) -> bool:
         if len(free) == 1:
             return _holds_along(f, free[0], box[free[0]], strict)
         for x in () if strict else free:
-            with suppress(BadInput):
-                if x not in variables(slope := derivative(f, x)):
-                    return _affine_holds(f, x, slope, box)
+            if is_affine(f, x):
+                return _affine_holds(f, x, derivative(f, x), box)
         if len(terms_of(f)) == 1:
             return _product_holds(f, box, strict, holds)
     return _product_holds(together(f), box, strict, _sum_holds)
@@ -98,6 +98,17 @@ def _holds_along(f: Expr, x: Symbol, side: Side, strict: bool) -> bool:
         return at_ends and not signs.zeros(f, x, side.lower, side.upper)
     except (BadInput, Unproved):
         return False
+
+
+def is_affine(f: Expr, x: Symbol) -> bool:
+    """Whether f is written as A + B·x. A constant derivative would not rule out a jump."""
+    spend(10)
+    if isinstance(f, Sum) and x in f.free:
+        return all(is_affine(term, x) for term, _ in f.terms)
+    if isinstance(f, Product) and x in f.free:
+        (base, p), *others = (factor for factor in f.factors if x in variables(*factor))
+        return not others and p == 1 and is_affine(base, x)
+    return f is x or x not in variables(f)
 
 
 def _affine_holds(f: Expr, x: Symbol, slope: Expr, box: Box) -> bool:
@@ -192,10 +203,11 @@ def polynomial_holds(p: Polynomial, sides: list[Side], strict: bool) -> bool:
 def _bernstein(p: Polynomial, degrees: list[int], sides: list[Side]) -> Polynomial:
     """p, times a positive factor, once each range has been mapped onto 0 ≤ y ≤ ∞."""
     for axis, (degree, side) in enumerate(zip(degrees, sides, strict=True)):
-        spend(3 * len(p) * (degree + 1))
         if len(p) > _MAX_COEFFICIENTS:
             raise Unproved("a polynomial in the parameters has too many terms")
         rows, mapped = _powers(degree, side), Polynomial()
+        bits = max(c.bit_length() for c in chain(p.values(), *rows))
+        spend(3 * len(p) * (degree + 1), bits // 8)
         for index, c in p.items():
             for j, weight in enumerate(rows[index[axis]]):
                 key = (*index[:axis], j, *index[axis + 1 :])

@@ -26,6 +26,7 @@ _RULES = {
     "large-k": ("large", _STEIN),
     "envelope": ("comparison", _STEIN),
     "corners": ("comparison", _STEIN),
+    "sandwich": ("comparison", _STEIN),
     "prior": ("mass", ("is-marginal",)),
     "mass": ("mass", ("proper",)),
     "proper-bayes": ("mass", ("admissible",)),

@@ -1,19 +1,20 @@
 """Proving Stein's condition on a box of parameters, in one dimension, by comparison."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 
 from certify.checker.families.comparison import (
+    Bounds,
     Ceiling,
     Pair,
     bounds_of,
-    integrals_of,
     require_tail_shape,
 )
 from certify.checker.families.region import Region
-from certify.checker.marginals.base import ScaleMixture
+from certify.checker.families.sandwich import Worst
+from certify.checker.marginals.mixture import Quadrature
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules.cell import margin_at
 from certify.checker.rules.tail import first_stretch, outweighs
@@ -21,10 +22,10 @@ from certify.claims import expr
 from certify.claims.calculus import substitute
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS
-from certify.claims.errors import Unproved
+from certify.claims.errors import BadInput, Unproved
 from certify.claims.expr import ZERO, Expr, Symbol, factors_of, variables
 from certify.claims.forms import Mixture, T
-from certify.prover.cells import cover, probe
+from certify.prover.cells import Fails, cover, probe
 from certify.prover.choices import short
 from certify.prover.families.formulas import approximate, rounded_up, text
 from certify.prover.families.sketch import GRID, Sketch, elasticity
@@ -34,35 +35,49 @@ _EPSILONS = [Fraction(n, 256) for n in (240, 192, 160, 128, 96, 64, 48, 32, 16, 
 _PROBES = [Fraction(n, 4) for n in (7, 5, 9, 12, 16)]
 
 
-def compare(region: Region) -> list[Step]:
-    """The steps for the region. Raises `Fails` where the bounds are too far apart."""
+def _bounds(sketch: Sketch) -> tuple[Step, Mixture, Bounds]:
+    """The sharper comparison if it applies, and otherwise the one that any mixture allows."""
+    with suppress(BadInput, Unproved):
+        one = len(sketch.form.parts) == 1 and not sketch.form.atoms
+        opening = _envelope(sketch) if one else Step.of("corners")
+        return opening, *bounds_of(sketch.region, opening)
+    return (opening := Step.of("sandwich")), *bounds_of(sketch.region, opening)
+
+
+def compare(region: Region, with_risk: Callable[[Fraction], bool]) -> list[Step]:
+    """The steps for the region. Raises `Fails` where the bounds are too far apart.
+
+    `with_risk(s)` says whether to bound the risk instead, once that has happened at s.
+    """
     sketch, k = Sketch(region), region.k.first
-    one = len(sketch.form.parts) == 1 and not sketch.form.atoms
-    opening = _envelope(sketch) if one else Step.of("corners")
-    form, (belows, aboves) = bounds_of(region, opening)
-    pairs = [Pair(below, above) for below, above in product(belows, aboves)]
-    for s, pair in product(_PROBES, pairs):
-        probe(pair, s * k, DEFAULT_BITS)
-    closing = _tail(sketch, form, aboves)
-    covers = [cover(pair, Fraction(k, 2), closing.number("from")) for pair in pairs]
+    opening, form, (pairs, tails) = _bounds(sketch)
+    try:
+        for s, pair in product(_PROBES, pairs):
+            probe(pair, s * k, DEFAULT_BITS)
+        closing = _tail(sketch, form, tails, opening.rule)
+        covers = [cover(pair, Fraction(k, 2), closing.number("from")) for pair in pairs]
+    except Fails as failure:
+        if with_risk(failure.s):
+            with suppress(BadInput, Unproved, Fails):
+                if len(pairs) > 1:
+                    opening = Step.of("sandwich")
+                    pairs, tails = bounds_of(region, opening)[1]
+                return [opening, *_bound_risk(pairs[0], _tail(sketch, form, tails, opening.rule))]
+        raise
     return [opening, closing, *(Step.of("pair", proof=[Step.of("origin"), *c]) for c in covers)]
 
 
-def bound_risk(region: Region) -> list[Step]:
+def _bound_risk(pair: Pair, closing: Step) -> list[Step]:
     """Steps that prove every member minimax, though Stein's condition may fail."""
     from certify.prover import risk
 
-    sketch, start = Sketch(region), Fraction(region.k.first, 2)
-    opening = _envelope(sketch)
-    form, ([below], [above]) = bounds_of(region, opening)
-    closing, pair = _tail(sketch, form, [above]), Pair(below, above)
-    stop, points = closing.number("from"), [start]
+    stop, points = closing.number("from"), [start := Fraction(pair.k, 2)]
     while points[-1] < stop:
         points.append(short(points[-1] * Fraction(9, 8), 8))
     doubtful = [s for s in points if not margin_at(pair, s).positive] or [2 * start]
-    steps = risk.bound(Ceiling(below, above), doubtful[0] * Fraction(7, 8), doubtful[-1], 8)
+    steps = risk.bound(Ceiling(pair), doubtful[0] * Fraction(7, 8), doubtful[-1], 8)
     cells = cover(pair, steps[-2].number("to"), stop)
-    return [opening, closing, Step.of("pair", proof=cells), *steps]
+    return [closing, Step.of("pair", proof=cells), *steps]
 
 
 def _corners(region: Region) -> list[dict[Symbol, Fraction]]:
@@ -114,11 +129,11 @@ def _extreme(sketch: Sketch, factor: Expr, side: int) -> Expr:
     raise Unproved("no corner of the box bounds the other members")
 
 
-def _shapes(sketch: Sketch, reach: Fraction) -> Iterator[dict[str, Fraction]]:
+def _shapes(sketch: Sketch, reach: Fraction, may_fall: bool) -> Iterator[dict[str, Fraction]]:
     """Choices of ε, tau, lo and hi that seem to leave a fair share of the room at t = 0."""
     k = sketch.k.first
     for epsilon in (reach * x for x in _EPSILONS):
-        rise = sketch.last_rise(float(epsilon)) if len(sketch.parts) == 1 else float(epsilon)
+        rise = sketch.last_rise(float(epsilon)) if may_fall else float(epsilon)
         if not rise:
             corners = [
                 substitute(sketch.alphas[0], sketch.exactly(c)) for c in _corners(sketch.region)
@@ -136,12 +151,14 @@ def _shapes(sketch: Sketch, reach: Fraction) -> Iterator[dict[str, Fraction]]:
             yield {"epsilon": epsilon, "tau": tau, "lo": lower, "hi": upper}
 
 
-def _tail(sketch: Sketch, form: Mixture, aboves: Sequence[ScaleMixture]) -> Step:
-    integrals = [integrals_of(above) for above in aboves]
-    for choices, _ in zip(_shapes(sketch, first_stretch(form)[1]), range(4), strict=False):
+def _tail(sketch: Sketch, form: Mixture, integrals: Sequence[Quadrature], rule: str) -> Step:
+    forms = [x.form for x in integrals] + [x.below.form for x in integrals if isinstance(x, Worst)]
+    reach = min(first_stretch(bound)[1] for bound in forms)
+    shapes = _shapes(sketch, reach, len(sketch.parts) == 1 and rule != "sandwich")
+    for choices in islice(shapes, 0, 8, 2) if rule == "sandwich" else islice(shapes, 4):
         with suppress(Unproved):
             room = require_tail_shape(sketch.region, form, Step.of("tail", **choices))
-            if room < 1 / 16 and not choices["tau"] and len(aboves) == 1:
+            if room < 1 / 16 and not choices["tau"] and len(integrals) == 1:
                 choices["sigma"] = choices["epsilon"] / 8
             s = max(Fraction(sketch.k.first, 2), (choices["hi"] + 2) / choices["epsilon"])
             for _ in range(8):

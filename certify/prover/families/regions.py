@@ -24,10 +24,6 @@ _MAX_DEPTH = 24
 _MAX_DEPTH_FOR_ALL_K = 5
 #: With more dimensions than this left over, a narrower range of parameters is tried first.
 _FEW_DIMENSIONS = 40
-_ONLY_STEIN = (
-    "Stein's condition fails for some, and the risk of a finite mixture is bounded for one "
-    "member at a time"
-)
 
 
 def cover(region: Region, depth: int = 0) -> list[Step]:
@@ -139,23 +135,23 @@ def _halves(region: Region) -> list[Region]:
 def _cover_box(region: Region, depth: int) -> list[Step]:
     """Parameters vary, in one dimension."""
     from certify.prover.cells import Fails
-    from certify.prover.families.comparisons import bound_risk, compare
+    from certify.prover.families.comparisons import compare
 
     claim, k = region.claim, region.k.first
     points = members.samples(region, k)
     note(f"covering the members around {name_of(points[-1])}" if points else f"k = {k}")
     suspects, reason = points[-1:], "no rule for regions applies"
+
+    def with_risk(s: Fraction) -> bool:
+        tried = points if claim.kind == "minimax" or depth % 3 == 0 else []
+        suspects[:] = [point for point in tried if members.fails_at(claim, point, s)]
+        return claim.kind == "minimax" and (bool(suspects) or depth > 5)
+
     if claim.kind in ("stein", "minimax"):
         try:
-            return [_step(region, compare(region))]
-        except Fails as failure:
-            suspects = [point for point in points if members.fails_at(claim, point, failure.s)]
+            return [_step(region, compare(region, with_risk))]
+        except Fails:
             reason = "the margin is too thin"
-            if claim.kind == "minimax" and len(claim.prior.components) > 1 and suspects:
-                reason, depth = _ONLY_STEIN, _MAX_DEPTH
-            elif claim.kind == "minimax" and (suspects or depth > 5):
-                with suppress(BadInput, Unproved, Fails):
-                    return [_step(region, bound_risk(region))]
         except BadInput:
             reason = "no two priors were found that bound them"
         except Unproved as error:

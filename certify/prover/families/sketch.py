@@ -1,6 +1,7 @@
 """A region as the search sees it: formulas in the parameters' own names, and sample members."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -11,7 +12,7 @@ from certify.checker.families.region import Region, Span
 from certify.checker.numbers.boxes import Side
 from certify.checker.numbers.signs import cut
 from certify.claims.calculus import log_derivative, substitute
-from certify.claims.errors import Unproved
+from certify.claims.errors import BadInput, Unproved
 from certify.claims.expr import ZERO, Expr, Symbol, add, symbol, terms_of
 from certify.claims.forms import K, Mixture, Part, T
 from certify.prover.families.formulas import Floats, approximate
@@ -90,9 +91,16 @@ class Sketch(Region):
 
     @cached_property
     def alphas(self) -> list[Expr]:
-        """ψ(0+) for each part."""
-        shift = 1 + self.member.k / 2
-        return [shift + validity.limit(self, part.density, ZERO, 1) for part in self.parts]
+        """ψ(0+) for each part; if no formula is found, about its value in one member."""
+        return [1 + self.member.k / 2 + self._exponent(part.density) for part in self.parts]
+
+    def _exponent(self, density: Expr) -> Expr:
+        with suppress(BadInput, Unproved):
+            return validity.limit(self, density, ZERO, 1)
+        value = approximate(elasticity(density), {**self.samples[0], T: GRID[0]})
+        if not isfinite(value):
+            raise Unproved("the density of v does not fall like a power")
+        return Fraction(round(64 * value), 64)
 
     @cached_property
     def curves(self) -> list[tuple[Floats, list[tuple[float, float]]]]:
