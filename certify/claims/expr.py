@@ -278,9 +278,9 @@ def _prime_powers(x: Fraction) -> list[tuple[Fraction, int]]:
             count = 0
             while n % prime == 0:
                 n, count = n // prime, count + sign
-            found.append((Fraction(prime), count))
-        found.append((Fraction(n), sign))
-    return [(factor, count) for factor, count in found if count and factor != 1]
+            found.append((prime, count))
+        found.append((n, sign))
+    return [(Fraction(factor), count) for factor, count in found if count and factor != 1]
 
 
 def log(x: Expr) -> Expr:
