@@ -49,8 +49,8 @@ class Problem:
         for tree in claim.sides:
             _require_constant_parameters(tree, on.name)
         self.sides, conditions = self._read(self.x)
-        for side in self.sides:
-            _require_no_hidden_pole(side)
+        for tree in (*claim.sides, *(end.value for end in (on.lower, on.upper) if end)):
+            _require_no_hidden_pole(tree, {**claim.scope, on.name: self.x})
         inside = self._require_defined(conditions)
         x = symbol(on.name) if start == 0 else self.x  # A positive variable has no conditions.
         conditions = self._read(x)[1] if start == 0 else conditions
@@ -156,9 +156,16 @@ def _require_constant_parameters(tree: Tree, name: str) -> None:
         _require_constant_parameters(arg, name)
 
 
-def _require_no_hidden_pole(f: Expr) -> None:
-    """A parameter such as log(4)/log(2) - 2 is a pole of Γ, though it is not a rational in form."""
-    for node in nodes(f):
+def _require_no_hidden_pole(tree: Tree, scope: dict[str, Expr]) -> None:
+    """A parameter such as √(3 + 2√2) - √2 - 1 is a pole of Γ, though not a rational in form.
+
+    Each call is read by itself, because it may cancel in the whole formula.
+    """
+    for arg in tree.args:
+        _require_no_hidden_pole(arg, scope)
+    if tree.op != "call" or tree.text in ("exp", "log", "sqrt"):
+        return
+    for node in nodes(meaning(tree, scope, [])):
         if isinstance(node, Call) and node.name in ("gamma", "hyp1f1"):
             value = node.args[node.name == "hyp1f1"]
             clear = isinstance(value, Fraction) or signs.constant_sign(gamma(value))
