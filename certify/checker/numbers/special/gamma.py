@@ -66,7 +66,7 @@ def _far(n: int, x: Interval, total: Interval) -> Interval:
 def log_gamma(orders: range, x: Interval) -> list[Interval]:
     """Enclose these derivatives of log Γ. The 0th needs x > 0."""
     start = 8 + state.bits * (1 + state.bits // 256) // 4
-    shift = 0 if (x - start).positive else ceiling(start - x.bottom)
+    shift = 0 if (x - start).positive else max(0, ceiling(start - x.bottom))
     if shift > _MAX_SHIFT + start:
         raise Imprecise("the argument of gamma is too negative")
     if 0 in orders and not x.positive:
