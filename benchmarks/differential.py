@@ -36,7 +36,9 @@ def compare_stein(reference, verdict, last_step):
     points = [at, *(s for height, s in others if height > -1e-6), *reference.far]
     if any(sign_at(reference, Fraction(s), 2) > 0 for s in points):
         return "wrong"
-    return verdict if top < 1e-7 else "unconfirmed"
+    if top > 1e-7 and any(sign_at(reference, Fraction(s), 2) > 0 for s in reference.grid):
+        return "wrong"  # The floats underflowed, so mpmath went over the whole grid.
+    return verdict
 
 
 def compare_minimax(reference, verdict, last_step):

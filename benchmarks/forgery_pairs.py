@@ -58,6 +58,8 @@ PAIRS = [
     (5, "stein", "student-t(df=3)", "{8|7}.."),
     (2, "stein", BOX, "{9|8}"),
     (2, "stein", "w*normal(v=0) + (1-w)*strawderman(a=1/2) where 0 <= w <= {1/3|2/3}", "10"),
+    (2, "stein", "{1|20}*normal(v=0) + strawderman(a=a) where 2/5 <= a <= 1/2", "14"),
+    (1, "minimax", "beta(a=1/2, b=b) where {1/2|1/4} <= b <= 0.6", "6"),
     (40, "stein", "marginal((1+s)^(-c)) where 0 <= c <= k-{2|1.99}", "3.."),
     (20, "proper", "beta(a=a, b=b) where a {>|>=} 0, b > 0", "3.."),
     (20, "admissible", "beta(a=a, b=b) where a >= {-1|-1.01}, b > 0", "3.."),
