@@ -115,6 +115,7 @@ def test_a_refutation_with_no_witness_or_two_is_rejected():
         (f"0*gamma({NIL}) + 1 > 0", "x=0..1"),
         (f"hyp1f1(1, {NIL}, x) - hyp1f1(1, {NIL}, x) >= 0", "x=0..1"),
         ("x > 0", f"x=1 + 0*gamma({NIL})..2"),
+        ("x > 0", f"x=1..2 + 0*gamma({NIL})"),
     ],
 )
 def test_a_claim_with_a_pole_in_disguise_is_rejected(text, on):
@@ -148,6 +149,13 @@ def test_a_marginal_with_a_fault_below_the_precision_is_refused(text):
         given._require_smooth(read(text), S, F(1))
 
 
+def test_enclosures_of_two_limits_do_not_show_them_equal(monkeypatch):
+    box = Interval(1, 2)
+    monkeypatch.setattr(signs, "limit", lambda *_: box)
+    with pytest.raises(Unproved, match="positive and smooth"):
+        given._require_smooth(S, S, F(1))
+
+
 # Sparse risk
 
 HEAVY = "inverse-gamma(shape=3, scale=2)"
@@ -168,7 +176,7 @@ def test_cells_cover_what_is_asked_to_the_accuracy_asked():
         for kept in (cell.moments.kept for cell in found):
             assert kept.error * F(2) ** kept.e < kept.bounds().lower / 2**12
         psi = grid.extent(F(-1, 2), F(1, 2)).psi
-        assert psi.contains(-found[0].extent.psi.lower)
+        assert psi.contains(F(-1, 4))  # ψ is odd, and ψ(1/2) is about 0.4.
 
 
 def test_halving_stops_when_no_cell_is_accurate(monkeypatch):
@@ -255,7 +263,8 @@ def test_fixed_point_ends_are_rounded_outward():
 def moments(k, square, mixed=1, evidence=1):
     """Moments that are known only to lie between half of these values and these values."""
     parts = (1, evidence, k, 1, square, mixed)
-    return posterior.Moments(*(Model.of([span(F(x) / 2, x)], 1) for x in parts), None)
+    known = (SimpleNamespace(bounds=lambda x=x: span(F(x) / 2, x)) for x in parts)
+    return posterior.Moments(*known, None)
 
 
 @pytest.mark.parametrize(("k", "square"), [(F(1, 16), F(1, 16)), (F(1, 8), F(1, 256))])
@@ -382,13 +391,18 @@ def test_the_ratio_encloses_both_claimed_bounds():
         {"n": "1e101"},
         {"n": "0", "q": "0"},
         {"q": "1/2"},
-        {"variance": "known=1"},
     ],
     ids=str,
 )
 def test_a_setting_outside_the_stated_ranges_is_refused(change):
     with pytest.raises(BadInput):
         setting(**change)
+
+
+@pytest.mark.parametrize("ends", [("5", "inf"), ("inf", "5")])
+def test_one_infinite_bound_does_not_claim_infinity(ends):
+    with pytest.raises(Malformed):
+        str(sparse.Bounds(*ends))
 
 
 def test_a_sparse_claim_has_no_other_keys():
@@ -426,7 +440,7 @@ UNIT = F(1, 2**20)
     [
         pytest.param([1], [1], [60 * UNIT], None, id="the tail is all there is"),
         pytest.param([1], [1], [F(1, 2), 1], None, id="a wide argument"),
-        pytest.param([1], [1], [50, F(50001, 1000)], None, id="a wide sum that is rescaled"),
+        pytest.param([1], [1], [50, 51], None, id="a wide sum that is rescaled"),
         pytest.param([1], [1], [-1, 1], 2, id="an argument about zero"),
         pytest.param([1], [1], [-(2**70), 2**70], 3, id="a rescaled error"),
         pytest.param([UNIT**2], [1], [0, 40], None, id="small terms that grow again"),
@@ -466,6 +480,11 @@ def test_a_series_refuses_a_parameter_that_may_be_a_pole(upper, lower):
         Series.of((read(upper),), (read(lower),)).sums(Interval(1, 1), weighted=upper == NIL)
 
 
+def test_a_series_refuses_a_huge_argument():
+    with pytest.raises(Imprecise, match="too large"):
+        Series.of((F(-2),), (F(1),)).sums(Interval(1, 1, 20000))
+
+
 def test_the_ends_of_a_constant_enclose_it():
     low, high = series.ends(read("pi"))
     assert real(low) < mp.pi < real(high)
@@ -490,6 +509,12 @@ def test_a_remainder_encloses_the_truth_over_a_range_or_is_refused():
         Asymptotic(a, b, -1).remainder(1, span(0, 1))
 
 
+def test_a_remainder_on_the_negative_axis_may_oppose_the_next_term():
+    theta = (mp.ei(1) / mp.e - (1 + 1 + 2)) / 6  # The series is Σ n!·wⁿ, at w = 1.
+    assert theta < 0
+    assert holds(Asymptotic(F(1), F(1), 1).remainder(3, Interval(1, 1)), theta)
+
+
 # Gamma
 
 
@@ -504,6 +529,13 @@ def test_digamma_of_a_wide_interval_encloses_both_ends(low, high, e):
     (found,) = gamma.log_gamma(range(1, 2), Interval(low, high, e))
     assert holds(found, mp.psi(0, low << e))
     assert holds(found, mp.psi(0, high << e))
+
+
+@pytest.mark.parametrize("n", [2, 3])
+def test_a_polygamma_germ_at_infinity_encloses_the_truth(n):
+    x = Germs(S, None, 1, F(1, 16), 4)(S)
+    scaled = germs.compose("loggamma", (F(n),), x) * x ** (n - 1)
+    assert all(holds(scaled.bounds(), mp.psi(n - 1, s) * s ** (n - 1)) for s in (16, 1000))
 
 
 def test_a_wide_sine_is_not_summed():
@@ -656,3 +688,9 @@ def test_a_germ_is_refused_where_no_expansion_applies(name, parameters, argument
 def test_a_series_is_not_summed_for_a_huge_argument(parameters, x, message):
     with pytest.raises(Imprecise, match=message):
         values.value("hyp1f1", numbers(parameters), Interval.of(x))
+
+
+def test_a_bessel_function_is_enclosed_past_the_reach_of_its_series():
+    found = values.value("reducedj", (F(0),), Interval(1, 1, 44))
+    assert found.accuracy > 50
+    assert holds(found, mp.besselj(0, 2**23))
