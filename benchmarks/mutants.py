@@ -150,7 +150,8 @@ def _flips(node: ast.AST) -> Iterator[tuple[str, ast.AST, str, str]]:
             if _is_error_term(term, node):
                 yield "round", node, rest, f"{show(node)} without {show(term)}"
     elif isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add):
-        if _ERROR.search(show(node)) or show(node.target) in ("high", "top"):
+        is_bound = show(node.target) in ("high", "top")
+        if is_bound or _ERROR.search(show(node)):
             yield "round", node.value, "0", f"without {show(node)}"
 
 

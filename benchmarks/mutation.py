@@ -3,7 +3,7 @@
     python benchmarks/mutation.py                           the whole trusted base
     python benchmarks/mutation.py certify/checker/sparse    these files and folders
     python benchmarks/mutation.py FILE --match Model.exp    the mutants with this in their name
-    python benchmarks/mutation.py FILE --tests tests/test_rules.py     by these test files only
+    python benchmarks/mutation.py FILE --tests tests/test_rules.py     try only these tests
     python benchmarks/mutation.py FILE --list               name the mutants and run nothing
 
 There are three operators:
@@ -24,7 +24,7 @@ Measurements and outcomes are kept in .mutation_cache/. A second run tries only 
 and survivors against tests they have not met, so it takes them `--seconds` further. A test counts
 as new when its own text changes; after changing a helper that it calls, pass `--again`.
 
-A harmless survivor is listed in any file of benchmarks/mutation-survivors/: its name as printed, and
+A harmless survivor is listed in a file of benchmarks/mutation-survivors/: its name as printed and,
 on the next line, indented, the reason. Names in a row share the reason that follows them. The exit
 code is 1 if a survivor is not listed.
 """
@@ -140,6 +140,7 @@ class Campaign:
     def pytest_runtestloop(self, session) -> bool:
         text = cache(inspect.getsource)
         self.items = {f"{x.nodeid} {digest(text(x.function)):x}": x for x in session.items}
+        self.files = {test.split("::")[0] for test in self.items}
         self.functions, self.caches = defaultdict(list), []
         for thing in gc.get_objects():
             if type(thing) is FunctionType:
@@ -232,7 +233,9 @@ class Campaign:
     def is_killed(self, mutant: Mutant) -> bool:
         key = f"{mutant.name} {mutant.version}"
         killer, met = self.outcomes.data.get(key, (None, []))
-        if killer not in self.items:
+        # With --tests, an earlier kill by some other file's test stands.
+        elsewhere = killer and self.options.tests and killer.split("::")[0] not in self.files
+        if killer not in self.items and not elsewhere:
             killer, met = None, set() if self.options.again else set(met)
             if met and mutant.name in self.options.harmless:
                 return False
