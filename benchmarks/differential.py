@@ -24,6 +24,8 @@ from reference import peaks, risk_excess, sign_at
 
 import certify
 
+#: Well above the relative error of the quadrature in floats.
+NOISE = 1e-8
 OUTCOMES = ("proved", "refuted", "unconfirmed", "undecided", "timeout", "refused", "crash", "wrong")
 
 
@@ -36,7 +38,7 @@ def compare_stein(reference, verdict, last_step):
     points = [at, *(s for height, s in others if height > -1e-6), *reference.far]
     if any(sign_at(reference, Fraction(s), 2) > 0 for s in points):
         return "wrong"
-    if top > 1e-7 and any(sign_at(reference, Fraction(s), 2) > 0 for s in reference.grid):
+    if top > NOISE and any(sign_at(reference, Fraction(s), 2) > 0 for s in reference.grid):
         return "wrong"  # The floats underflowed, so mpmath went over the whole grid.
     return verdict
 
@@ -44,9 +46,9 @@ def compare_stein(reference, verdict, last_step):
 def compare_minimax(reference, verdict, last_step):
     if verdict == "refuted":
         found = risk_excess(reference, float(last_step.number("theta")))
-        return verdict if found > 1e-10 else "wrong" if found < -1e-10 else "unconfirmed"
+        return verdict if found > NOISE else "wrong" if found < -NOISE else "unconfirmed"
     thetas = [0, 1, 2, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 14, 20, 50, 1000]
-    return "wrong" if any(risk_excess(reference, x) > 1e-10 for x in thetas) else verdict
+    return "wrong" if any(risk_excess(reference, x) > NOISE for x in thetas) else verdict
 
 
 def trial(seed, kind=None, seconds=30):
