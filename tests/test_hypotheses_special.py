@@ -119,7 +119,7 @@ def test_a_refutation_with_no_witness_or_two_is_rejected():
     ],
 )
 def test_a_claim_with_a_pole_in_disguise_is_rejected(text, on):
-    assert "has no pole" in forged(text, on, []).message
+    assert "must be finite" in forged(text, on, []).message
 
 
 @pytest.mark.parametrize(

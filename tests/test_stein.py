@@ -185,6 +185,7 @@ def test_the_barrier_cubic_is_the_slope_of_the_margin():
         ("1/2*harmonic + 1/2*normal(v=0)", 5, "proper"),
         ("-1*normal(v=0) + 2*half-cauchy", 5, "weight"),
         ("half-cauchy + density(1)", 5, "only scale mixtures"),
+        ("marginal((1+s)^(-3) + 0*gamma(sqrt(3+2*sqrt(2))-sqrt(2)-1))", 5, "must be finite"),
         ("", 5, "ends"),
     ],
     ids=lambda value: str(value)[:40],

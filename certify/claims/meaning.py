@@ -21,7 +21,9 @@ class Condition(NamedTuple):
     source: Tree
 
     def __str__(self) -> str:
-        return f"{excerpt(show(self.source))} must be {'positive' if self.positive else 'nonzero'}"
+        at_pole = self.source.op == "call" and not expr.variables(self.value)
+        wanted = "positive" if self.positive else "finite and nonzero" if at_pole else "nonzero"
+        return f"{excerpt(show(self.source))} must be {wanted}"
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:
@@ -58,9 +60,20 @@ def meaning(tree: Tree, scope: Mapping[str, Expr], conditions: list[Condition]) 
             demand(args[1], False, tree.args[1])
         elif tree.op == "^" and not (expr.is_integer(args[1]) and expr.is_nonnegative(args[1])):
             demand(args[0], not expr.is_integer(args[1]), tree.args[0])
-        return _within_limits(_operate(tree, args), tree)
+        value = _within_limits(_operate(tree, args), tree)
+        for pole in _possible_poles(value) if tree.op == "call" else ():
+            demand(expr.gamma(pole), False, tree)
+        return value
 
     return read(tree)
+
+
+def _possible_poles(value: Expr) -> list[Expr]:
+    """The irrational constants in a call that may not be 0, -1, ..., as √(3+2√2) - √2 - 1 is."""
+    bases = [base for term, _ in expr.terms_of(value) for base, _ in expr.factors_of(term)[1]]
+    calls = [f for f in bases if isinstance(f, expr.Call) and f.name in ("gamma", "hyp1f1")]
+    found = [f.args[f.name == "hyp1f1"] for f in calls]
+    return [x for x in found if isinstance(x, Node) and not (x.free or x.positive)]
 
 
 def _check_call(tree: Tree) -> None:

@@ -9,11 +9,11 @@ from certify.checker.numbers.germ import Coefficient
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules.cover import End, compare, constant, germ_on, point_of, require_cover
-from certify.claims.calculus import expand, nodes
+from certify.claims.calculus import expand
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved, require
-from certify.claims.expr import ZERO, Call, Expr, Symbol, gamma, symbol
+from certify.claims.expr import ZERO, Expr, Symbol, symbol
 from certify.claims.inequality import Inequality
 from certify.claims.meaning import Condition, meaning
 from certify.claims.syntax import Tree, excerpt, names, number_text, parse, show
@@ -49,8 +49,6 @@ class Problem:
         for tree in claim.sides:
             _require_constant_parameters(tree, on.name)
         self.sides, conditions = self._read(self.x)
-        for tree in (*claim.sides, *(end.value for end in (on.lower, on.upper) if end)):
-            _require_no_hidden_pole(tree, {**claim.scope, on.name: self.x})
         inside = self._require_defined(conditions)
         x = symbol(on.name) if start == 0 else self.x  # A positive variable has no conditions.
         conditions = self._read(x)[1] if start == 0 else conditions
@@ -154,22 +152,6 @@ def _require_constant_parameters(tree: Tree, name: str) -> None:
         raise BadInput(f"in {excerpt(show(tree))}, only the last argument may contain {name}")
     for arg in tree.args:
         _require_constant_parameters(arg, name)
-
-
-def _require_no_hidden_pole(tree: Tree, scope: dict[str, Expr]) -> None:
-    """A parameter such as √(3 + 2√2) - √2 - 1 is a pole of Γ, though not a rational in form.
-
-    Each call is read by itself, because it may cancel in the whole formula.
-    """
-    for arg in tree.args:
-        _require_no_hidden_pole(arg, scope)
-    if tree.op != "call" or tree.text in ("exp", "log", "sqrt"):
-        return
-    for node in nodes(meaning(tree, scope, [])):
-        if isinstance(node, Call) and node.name in ("gamma", "hyp1f1"):
-            value = node.args[node.name == "hyp1f1"]
-            clear = isinstance(value, Fraction) or signs.constant_sign(gamma(value))
-            require(bool(clear), f"{node.name} has no pole at its parameter")
 
 
 def _hold_at(conditions: list[Condition], x: Symbol, point: Expr) -> bool:
