@@ -214,14 +214,14 @@ def test_the_series_counts_mass_beyond_its_reach():
         series.derivatives(Fraction(16), Fraction(16), 1)
 
 
-def test_the_series_encloses_what_lies_past_a_trough_in_its_terms():
-    """The terms become negligible before the mass near r = 60 takes over."""
-    profile, s = radial("density(1 + exp(r^2/2 - 155), upper=60)").profile, Fraction(4)
-    with precision(32):
-        found = radial_series.Series(profile).derivatives(s, s, 1)[0].bounds()
-    heavy = mp.quad(lambda y: mp.exp(y - 155) * density(5, 4, y), [0, 1500, 1800])
-    assert heavy > 1
-    assert encloses(found, 1 + heavy)
+def test_the_series_encloses_the_mass_that_its_last_term_does_not_cover():
+    """The last term n stands for the later ones only on y ≤ n·(ν + n)/s."""
+    series, s = radial_series.Series(radial("density(1, upper=40)").profile), Fraction(4)
+    with precision(48):
+        n, part = radial_series._Sum(series, s, s, 1).last()
+    top = n * (2.5 + n) / 4
+    assert top < 700
+    assert real(part.upper) > 9 * density(5, 4, top + 9)  # The density falls there.
 
 
 def test_the_series_skips_its_first_terms_only_where_they_are_small():
