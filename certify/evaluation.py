@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.numbers.interval import Interval
 from certify.claims.catalogue import FORMS, NAMED
 from certify.claims.context import MAX_BITS, job
@@ -14,7 +15,6 @@ from certify.claims.errors import BadInput, Imprecise, LimitReached
 from certify.claims.expr import Expr, size_in_bits
 from certify.claims.meaning import Condition, meaning
 from certify.claims.syntax import MAX_DIGITS, Tree, excerpt, names, parse, show
-from certify.decimals import enclosure
 from certify.isolation import limited
 
 Number = str | int | float | Fraction

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple, overload
 
 from certify.api import Result, decide
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.sparse.proof import ratio
 from certify.claims.certificate import FilePath, Json
 from certify.claims.context import BUDGET, job
@@ -21,7 +22,6 @@ from certify.claims.sparse import (
     read_setting,
 )
 from certify.claims.syntax import excerpt, number_text
-from certify.decimals import enclosure
 from certify.isolation import limited
 
 #: A float stands for the decimal that it prints as.

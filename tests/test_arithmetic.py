@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from oracle import encloses, formula, real
 
 from certify.checker.numbers import elementary, signs
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.numbers.ends import diverges
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.interval import Interval
@@ -24,7 +25,6 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.claims.forms import T
 from certify.claims.meaning import meaning
 from certify.claims.syntax import parse
-from certify.decimals import enclosure
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 fractions = st.builds(

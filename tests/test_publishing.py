@@ -131,6 +131,12 @@ def test_a_bundle_is_reproducible_and_verifies_on_a_bare_python(tmp_path):
     assert (tmp_path / "a/docs/rules.md").exists()
 
 
+def test_every_rule_replays_on_a_bare_python(tmp_path):
+    certify.bundle(HERE / "certificates/valid", tmp_path / "a.zip")
+    zipfile.ZipFile(tmp_path / "a.zip").extractall(tmp_path)
+    assert verify(tmp_path).returncode == 0
+
+
 @pytest.mark.parametrize("damage", ["edit", "swap", "remove", "add", "checker"])
 def test_a_damaged_bundle_fails(tmp_path, damage):
     certify.bundle(PROOF, tmp_path / "a.zip")

@@ -6,6 +6,7 @@ from fractions import Fraction
 from math import ceil, floor, log, sqrt
 from typing import NamedTuple
 
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.numbers.interval import Interval
 from certify.checker.sparse.curves import Curve, outside_weight
 from certify.checker.sparse.proof import MAX_REACH, curves, worst_total
@@ -13,7 +14,6 @@ from certify.claims.certificate import Step
 from certify.claims.context import BUDGET, job
 from certify.claims.errors import LimitReached, Unproved
 from certify.claims.sparse import Bounds, Setting, SparseClaim
-from certify.decimals import enclosure
 from certify.isolation import note
 
 _ZERO, _TWO = Fraction(0), Fraction(2)

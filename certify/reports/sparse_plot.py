@@ -5,13 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.sparse.curves import Curve
 from certify.checker.sparse.proof import curves, supremum
 from certify.claims.certificate import Certificate, Step
 from certify.claims.context import job
 from certify.claims.errors import BadInput
 from certify.claims.sparse import Setting, SparseClaim
-from certify.decimals import enclosure
 from certify.prover.sparse import transition
 
 if TYPE_CHECKING:

@@ -42,7 +42,7 @@ def require_domain(name: str, x: Interval) -> None:
     if name in ENTIRE or x.positive:
         return
     if x.negative:
-        from certify.decimals import enclosure
+        from certify.checker.numbers.decimals import enclosure
 
         raise BadInput(f"{typed} needs a positive argument, not {enclosure(x, 6)[1]}")
     raise Imprecise(f"the argument of {typed} may not be positive")
