@@ -1,4 +1,4 @@
-"""The stored format: frozen examples, the schema, the identifier, and the checker's independence."""
+"""The stored format: frozen examples, the schema, the identifier and the trusted base."""
 
 import ast
 import hashlib
