@@ -265,3 +265,29 @@ def test_a_false_tail_is_rejected(prior, k, changes, fails_at):
 )
 def test_a_rule_for_another_form_is_rejected(prior, step):
     assert forged(prior, 5, [step]).status in ("invalid", "malformed")
+
+
+@pytest.mark.parametrize(
+    ("prior", "k"),
+    [
+        ("density(r^(2-k))", "3.."),
+        ("density((1+r^2)^(-2))", "6.."),
+        ("density(r^(-p)) where 0 < p <= k-2", "3.."),
+    ],
+)
+def test_a_family_of_scale_mixtures_is_proved_for_all_k(prior, k):
+    assert certify.prove(prior, k).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        "density(r^p) where 1 <= p <= 2",
+        "density(r^(-p), upper=9) where 1 <= p <= 2",
+        "density(-r^(-p)) where 1 <= p <= 2",
+        "density((r^2-1)^(-2*p)) where 1 <= p <= 2",
+    ],
+)
+def test_a_family_that_only_resembles_scale_mixtures_is_rejected(prior):
+    result = certify.prove("density(r^(-p)) where 1 <= p <= 2", "6..")
+    assert transplanted(result, prior=prior).status == "invalid"

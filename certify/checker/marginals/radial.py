@@ -79,5 +79,5 @@ _latest = lru_cache(maxsize=1)(Radial)
 def build(form: Spherical, k: int) -> Marginal:
     """The marginal of a nonnegative density: that of a scale mixture, if its form shows one."""
     marginal = _latest(form, k)
-    mixture = as_mixture(marginal.profile)
+    mixture = as_mixture(form, Fraction(k))
     return marginal if mixture is None else marginal_of(Member(mixture, Fraction(k), (), ()))
