@@ -22,7 +22,8 @@ and a hang only at ten times the test's own time. Tests that start a process are
 
 Measurements and outcomes are kept in .mutation_cache/. A second run tries only changed functions,
 and survivors against tests they have not met, so it takes them `--seconds` further. A test counts
-as new when its own text changes; after changing a helper that it calls, pass `--again`.
+as new when its own text changes; after changing a helper that it calls, pass `--again`. That
+repeats each kill, and tries unlisted survivors afresh on all the tests that reach their function.
 
 A harmless survivor is listed in a file of benchmarks/mutation-survivors/: its name as printed and,
 on the next line, indented, the reason. Names in a row share the reason that follows them. The exit
@@ -149,7 +150,7 @@ class Campaign:
                 self.caches.append(thing)
         gc.freeze()
         self.measure()
-        self.sound = cache(lambda test: forked(self.trial, None, [test])[-1:] == [None])
+        self.sound = cache(lambda test: not self.fails(None, test))
         for mutant in self.chosen:
             if self.is_killed(mutant):
                 self.killed.add(mutant.name)
@@ -210,6 +211,9 @@ class Campaign:
                 return
         yield None
 
+    def fails(self, mutant: Mutant | None, test: str) -> bool:
+        return forked(self.trial, mutant, [test]) == [test]
+
     def candidates(self, mutant: Mutant, met: set[int]) -> list[str]:
         """The tests that reach the mutant and have not met it, as many as the time allows."""
 
@@ -235,10 +239,12 @@ class Campaign:
         killer, met = self.outcomes.data.get(key, (None, []))
         # With --tests, an earlier kill by some other file's test stands.
         elsewhere = killer and self.options.tests and killer.split("::")[0] not in self.files
+        if self.options.again and killer in self.items and not self.fails(mutant, killer):
+            killer = None
         if killer not in self.items and not elsewhere:
-            killer, met = None, set() if self.options.again else set(met)
             if met and mutant.name in self.options.harmless:
                 return False
+            killer, met = None, set() if self.options.again else set(met)
             while not killer and (tests := self.candidates(mutant, met)):
                 started = forked(self.trial, mutant, tests)
                 if not started:
@@ -246,7 +252,9 @@ class Campaign:
                 met.update(digest(test) for test in started if test)
                 if started[-1] is None:
                     break
-                killer = started[-1] if self.sound(started[-1]) else None
+                # The failure must not be the doing of the tests that ran before it.
+                alone = len(started) == 1 or self.fails(mutant, started[-1])
+                killer = started[-1] if alone and self.sound(started[-1]) else None
             self.outcomes.put(key, (killer, [] if killer else sorted(met)))
         if killer:
             self.killers[mutant.file][killer] += 1
@@ -304,7 +312,7 @@ def main() -> int:
     add("--match", default="", help="only the mutants with this text in their name")
     add("--tests", nargs="+", help="only these test files")
     add("--seconds", type=float, default=1, help="test time for each mutant (default 1)")
-    add("--again", action="store_true", help="retry survivors on all tests of their function")
+    add("--again", action="store_true", help="repeat kills; widen the tests of survivors")
     add("--sample", type=int, help="only this many mutants, drawn with --seed")
     add("--seed", type=int, default=0)
     add("--list", action="store_true", help="name the mutants and stop")

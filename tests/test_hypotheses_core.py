@@ -17,6 +17,9 @@ from support import forged
 from certify.checker.marginals import kummer, marginal_of, mixture
 from certify.checker.marginals.validity import require_valid
 from certify.checker.numbers import elementary, signs
+from certify.checker.numbers.boxes import Side
+from certify.checker.numbers.brackets import Brackets
+from certify.checker.numbers.decimals import enclosure
 from certify.checker.numbers.ends import diverges, germ_moments
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.interval import Interval, shifted
@@ -28,7 +31,7 @@ from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.replay import replay
 from certify.checker.rules import barrier, stein, tail
 from certify.claims import expr, functions
-from certify.claims.calculus import derivative
+from certify.claims.calculus import derivative, substitute
 from certify.claims.certificate import MAX_BYTES, Step, loads
 from certify.claims.claim import read_claim
 from certify.claims.context import job, precision, spend
@@ -46,6 +49,7 @@ from certify.claims.wording import describe
 HIDDEN_ZERO = "(gamma(1/3)*gamma(2/3)-2*pi/sqrt(3))"
 QUARTER, SIXTEENTH = Fraction(1, 4), Fraction(1, 16)
 TWO = Fraction(2)
+C = expr.symbol("c")
 #: It allows for mpmath's own rounding where a bound is attained.
 SLACK = 1e-50
 
@@ -57,7 +61,7 @@ def _many_digits():
 
 
 def expression(text):
-    return meaning(parse(text), {"t": T}, [])
+    return meaning(parse(text), {"t": T, "c": C}, [])
 
 
 def marginal(prior, k):
@@ -80,8 +84,14 @@ def test_coarse_intervals_contain_every_result():
                 assert (x * y).contains(a * b)
                 assert not y.sign or y.inverse().contains(1 / b)
                 assert Interval.of(a / 7).contains(a / 7)
-                low, high = ends(abs(x).sqrt())
-                assert low**2 <= abs(a) <= high**2
+
+
+def test_a_square_root_just_above_a_short_number_is_rounded_up():
+    for n in range(1, 60):
+        x = Interval(n * n * 2**40 + 1, n * n * 2**40 + 1)
+        with precision(6):
+            low, high = ends(x.sqrt())
+        assert low**2 <= x.lo <= high**2
 
 
 def test_an_interval_is_no_longer_or_wider_than_it_says():
@@ -98,7 +108,7 @@ def test_a_fraction_bounds_an_end_that_is_absurdly_small_or_large():
     assert (shifted(5, -1), shifted(-5, -1)) == (2, -3)
 
 
-@pytest.mark.parametrize(("guard", "halvings"), [(-57, 0), (-57, 1), (-55, 2), (-52, 6)])
+@pytest.mark.parametrize(("guard", "halvings"), [(-54, 0), (-57, 1), (-55, 2), (-52, 6)])
 def test_exp_contains_its_value_without_guard_bits(monkeypatch, guard, halvings):
     monkeypatch.setattr(elementary, "_GUARD", guard)
     monkeypatch.setattr(elementary, "_HALVINGS", halvings)
@@ -125,6 +135,27 @@ def test_the_series_of_atanh_brackets_its_value():
                 assert encloses(Interval(*elementary._atanh(top, bottom, w), -w), value)
 
 
+@pytest.mark.parametrize("e", [-40000, -40, -3, 0, 90, 40000])
+def test_decimal_text_is_rounded_outward_at_any_size(e):
+    for lo, width in product((-999, -7, 1, 1023, 3**30), (0, 500)):
+        x = Interval(lo, lo + width, e)
+        low, high = map(mp.mpf, enclosure(x, 3))
+        assert low - SLACK * abs(low) <= mp.ldexp(x.lo, x.e) <= low + abs(low) / 40
+        assert high - abs(high) / 40 <= mp.ldexp(x.hi, x.e) <= high + SLACK * abs(high)
+
+
+def test_a_huge_number_just_below_a_power_of_ten_is_rounded_down():
+    with precision(20000):
+        x = Interval.of(10**6000 - 1)
+    assert enclosure(x, 3)[0] == "9.99e5999"
+
+
+def test_decimal_text_has_an_exponent_only_where_it_helps():
+    assert enclosure(Fraction(1, 3), 3) == ["0.333", "0.334"]
+    assert enclosure(12 * 10**9, 3) == ["12000000000"] * 2
+    assert all("e" in enclosure(x, 3)[0] for x in (TWO**-40, TWO**90))
+
+
 def test_bernstein_bounds_are_rounded_outward():
     for p in product(range(-4, 5), repeat=3):
         low, high = unit_bounds(p)
@@ -135,7 +166,7 @@ def test_kummer_ratios_contain_mpmath_at_the_least_depth(monkeypatch):
     monkeypatch.setattr(kummer, "state", SimpleNamespace(bits=-1))
     for alpha, b in product((Fraction(n, 5) for n in range(1, 16)), (ONE, TWO, 3 * TWO)):
         # Just past this point the recurrence starts from a bound taken at the point itself.
-        for s in (ONE, 4 * (alpha + 1) + TWO**-30):
+        for s in (ZERO, ONE, 4 * (alpha + 1) + TWO**-30):
             g = beta_moments(real(alpha), real(b), 0, real(s), 2)
             assert encloses(kummer._ratios(alpha, b, s, 1)[0], g[1] / g[0], SLACK)
 
@@ -208,8 +239,11 @@ def test_coarse_models_contain_their_coefficients_and_integrals():
 @pytest.mark.parametrize(
     ("name", "function"), [("inverse", lambda y: 1 / y), ("exp", mp.exp), ("log", mp.log)]
 )
-def test_coarse_models_contain_their_functions(name, function):
-    checked = 0
+@pytest.mark.parametrize("rounded", [True, False])
+def test_coarse_models_contain_their_functions(monkeypatch, name, function, rounded):
+    construct, checked = Model.__init__, 0
+    if not rounded:  # The allowance for the last rounding must not hide a short error bound.
+        monkeypatch.setattr(Model, "__init__", precision(500)(construct))
     for (f, _), bits in coarse_models(4, 500, head=range(-9, 64)):
         try:
             with precision(bits):
@@ -221,6 +255,22 @@ def test_coarse_models_contain_their_functions(name, function):
             low, high = map(real, values(g, z))
             assert all(low <= function(real(y)) <= high for y in values(f, z))
     assert checked > 300
+
+
+@pytest.mark.parametrize(("slope", "error"), [(300, 1), (65, 45)])
+def test_exp_magnifies_the_error_of_its_argument(slope, error):
+    f = Model.of([Interval.hull(0, Fraction(2 * error, 100)), Fraction(slope, 100)], 30)
+    low, high = map(real, values(f.exp(), 1))
+    assert all(low <= mp.exp(real(y)) <= high for y in values(f, 1))
+
+
+def test_log_allows_for_the_rounding_of_its_integral(monkeypatch):
+    monkeypatch.setattr(Model, "inverse", precision(200)(Model.inverse))  # It lends no slack.
+    rest = [-1, 1, 0, -1, -1, 0, -1, 0, -1, -1, -1, 0, -1, 0, 0, -1, -1, -1, 0, 1, 1, -1, -1]
+    f = Model([2**15, -2258, *rest], 0, -15, 30)
+    with precision(16):
+        low, high = map(real, values(f.log(), 1))
+    assert low <= mp.log(real(values(f, 1)[0])) <= high
 
 
 def test_odd_powers_have_the_right_exponent():
@@ -266,6 +316,8 @@ def test_what_is_undefined_or_infinite_is_refused_an_enclosure(operation, words)
 def test_integrals_next_to_an_end():
     value = mp.quad(lambda y: mp.sqrt(y) * mp.exp(-y), [mp.log(16), 20, mp.inf])
     assert encloses(germ_moments(germ("sqrt(log(1/t))"), 1)[0], value)
+    measure = Measure(expression("(1-t)^(-1/2)"), T, ZERO, ONE)
+    assert measure.laplace(ZERO, 1, 8, lower=3 * QUARTER)[0].contains(1)
     assert not diverges(ZERO, T, ZERO, 1)
     assert enclose(expr.apply("mass", expression("t*(1-t)"), ZERO, ONE)).contains(Fraction(1, 6))
 
@@ -299,6 +351,55 @@ def test_an_atom_counts_on_its_own_side_of_a_cut():
     assert [ends(share) for share in shares] == [(0, 0), (QUARTER, QUARTER)]
 
 
+def bracketed(f, lower, upper):
+    return Brackets({T: Side(ZERO, ONE, True, True), C: Side(lower, upper)}, T)(f)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "t*gamma(3+c)+t*gamma(5-c)^2",
+        "hyperu(1/3, 1/2, c^2+t)",
+        "hyp1f1(1/3, 2, -c^2-t)",
+        "(t-2*c)^2",
+        "(t+c)^(-3)",
+        "(t-4*c)^(-2)",
+        "(t-4*c)^3",
+        "(c-1/2)^(1/3)",
+    ],
+)
+def test_brackets_contain_the_function_at_both_ends_of_its_parameter(text):
+    f = expression(text)
+    low, high = bracketed(f, HALF, HALF + TWO**-4)
+    for t, c in product((TWO**-4, 1 - TWO**-4), (HALF + TWO**-30, HALF + TWO**-4)):
+        assert not value_at(substitute(f, {C: c}) - low, T, t).negative
+        assert not value_at(high - substitute(f, {C: c}), T, t).negative
+
+
+def test_a_bracket_of_a_constant_is_rounded_outward():
+    low, high = bracketed(expr.apply("loggamma", ZERO, C), 3 * ONE, 4 * ONE)
+    assert real(low) <= mp.log(2) < mp.log(6) <= real(high)
+
+
+@pytest.mark.parametrize(
+    ("f", "lower", "words"),
+    [
+        (T * C, None, "unbounded"),
+        (expression("hyp1f1(c, 2, t)"), HALF, "order of a special function"),
+        (expr.apply("mass", ONE, ZERO, C), HALF, "order of a special function"),
+        (expression("log(t-c)"), HALF, "stays positive"),
+        (expression("sqrt(t-c)"), HALF, "keeps its sign"),
+        (expression("(t-c)^(-2)"), HALF, "keeps its sign"),
+        (expression("c^(-2)"), ZERO, "keeps its sign"),
+        (expression("log(c)^(-2)"), HALF, "keeps its sign"),
+        (expression("hyperu(1/3, 1/2, t-c)"), HALF, "one sign"),
+    ],
+)
+def test_no_bracket_is_given_across_a_pole_or_a_branch_point(f, lower, words):
+    with pytest.raises(Unproved, match=words):
+        bracketed(f, lower, ONE)
+
+
 def test_signs_that_the_form_shows_and_does_not_show():
     x = expr.symbol("hyperu")
     assert not signs.plainly_positive(x)
@@ -321,10 +422,11 @@ def test_signs_that_the_form_shows_and_does_not_show():
         ("shrinkage((-2)^t)", "not real"),
         ("shrinkage(log(0))", "not real"),
         ("shrinkage(whitm(1/3, -1, t))", "whitm has a pole"),
-        ("shrinkage(hyp1f1(1, -2, t))", "has a pole"),
+        ("shrinkage(hyp1f1(1, -2, 0))", "has a pole"),
         ("shrinkage(besselj(-1/2, 0))", "singular at 0"),
         ("shrinkage(whitm(1, -3/4, 0))", "singular at 0"),
         ("shrinkage(whitw(1, 3/4, 0))", "singular at 0"),
+        ("shrinkage(x)", "unknown name"),
         ("shrinkage(exp(x=t))", "keyword"),
         ("shrinkage(exp(1, t))", "takes 1 argument"),
         ("shrinkage(t, t)", "one formula"),
@@ -349,11 +451,12 @@ def test_a_prior_that_means_nothing_is_refused(prior, words):
         marginal(prior, 5)
 
 
-def test_a_member_must_have_a_dimension_and_meet_every_constraint():
+@pytest.mark.parametrize("strict", [True, False])
+def test_a_member_must_have_a_dimension_and_meet_every_constraint(strict):
     with pytest.raises(TypeError, match="dimension"):
         marginal("harmonic", K)
     broken = member(parse_prior("harmonic"), 5)._replace(
-        constraints=(Constraint(-ONE, False, "out of range"),)
+        constraints=(Constraint(-ONE, strict, "out of range"),)
     )
     for verify in (marginal_of, require_valid):
         with pytest.raises(BadInput, match="out of range"):
@@ -387,7 +490,7 @@ def test_an_expression_that_means_nothing_is_refused(operation, words):
 
 @pytest.mark.parametrize(
     "text",
-    ["besselj(1/2, 0)", "besselj(-1, 0)", "hyperu(-2, 3, 0)", "whitm(1, 1/4, 0)", "(-2)^3*8^(2/3)"],
+    ["besselj(1/2, 0)", "besselj(-1, 0)", "hyperu(-2, 3, 0)", "whitm(1, 1/4, 0)", "gamma(sqrt(2))"],
 )
 def test_a_constant_has_the_value_that_mpmath_gives(text):
     assert encloses(enclose(expression(text)), formula(text)(), SLACK)
