@@ -94,6 +94,7 @@ def random_formula(rng, depth):
 def test_brackets_enclose_random_formulas():
     rng, found = random.Random(3), 0
     texts = ["hyperu(1/3, 1/2, c/t)", "hyp1f1(1/3, 2, -c*t)", "gamma(c)*t", "exp(c^2*log(2*t))"]
+    texts += ["(log(t)+c)^2", "(log(t)+c)*(4*t^c-1)"]
     for i, text in enumerate([*texts, *(random_formula(rng, 2) for _ in range(150))]):
         lower = Fraction(rng.choice([-4, -1, 0, 1, 3, 5]) if i >= len(texts) else 5, 4)
         try:

@@ -9,9 +9,8 @@ from itertools import pairwise
 
 from certify.checker.families import validity
 from certify.checker.families.region import Region
-from certify.checker.families.shape import formula, slack
+from certify.checker.families.shape import formula, psi_within, slack
 from certify.checker.numbers.elementary import exp, power
-from certify.checker.rules.tail import psi
 from certify.claims import expr
 from certify.claims.calculus import substitute
 from certify.claims.certificate import Step
@@ -72,13 +71,9 @@ def large_k(region: Region, step: Step) -> None:
     for part in form.parts:
         require(part[1:] == (ZERO, ONE), "each density lives on all of 0 < t < 1")
         validity.require_smooth(region, part)
-        shape = psi(part.density, k)
-        for f, lower, upper in (
-            (shape - lo, ZERO, epsilon),
-            (hi - shape, ZERO, epsilon),
-            (hi + beta * T / (1 - T) - shape, epsilon, ONE),
-        ):
-            require(region.holds(f, span=(T, lower, upper)), "ψ is within its bounds")
+        rows = [(-1, lo, ZERO, epsilon), (1, hi, ZERO, epsilon)]
+        rows += [(1, hi + beta * T / (1 - T), epsilon, ONE)]
+        require(psi_within(region, part, rows), "ψ is within its bounds")
 
 
 def _low(form: Mixture, epsilon: Fraction) -> list[Expr]:

@@ -10,13 +10,15 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, product
 
+from certify.checker.marginals.radial_mixture import as_mixture
 from certify.checker.numbers import boxes
 from certify.checker.numbers.boxes import Side
+from certify.checker.numbers.brackets import Brackets
 from certify.claims.calculus import is_rational_function, substitute
 from certify.claims.context import spend
 from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.expr import ONE, ZERO, Expr, Symbol, symbol, variables
-from certify.claims.forms import K, Member
+from certify.claims.forms import K, Member, Spherical
 from certify.claims.meaning import Condition, meaning
 from certify.claims.members import member
 from certify.claims.prior_claim import Dimensions, PriorClaim
@@ -74,7 +76,11 @@ class Region:
     def member(self) -> Member:
         for weight, _, formula, arguments in self.claim.prior.components:
             self._require_fixed_orders(weight, *filter(None, [formula]), *arguments.values())
-        return member(self.claim.prior, self.scope["k"], self.scope)
+        found = member(self.claim.prior, self.scope["k"], self.scope)
+        if isinstance(found.form, Spherical):
+            mixture = as_mixture(found.form, found.k, lambda x: self.sign(x) > 0)
+            return found._replace(form=mixture or found.form)
+        return found
 
     def _require_fixed_orders(self, *trees: Tree) -> None:
         """No condition records the poles that a special function has in its first arguments."""
@@ -123,8 +129,6 @@ class Region:
 def _bracket_holds(f: Expr, box: boxes.Box, x: Symbol, strict: bool) -> bool:
     if is_rational_function(f) or variables(f) <= {x}:
         return False
-    from certify.checker.numbers.brackets import Brackets
-
     with suppress(BadInput, Unproved):
         return boxes.holds(Brackets(box, x)(f)[0], box, strict)
     return False

@@ -1,6 +1,6 @@
 """The rules that read Stein's condition from the shape of a formula: `monotone` and `direct`."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
 
 from certify.checker.families import validity
@@ -9,7 +9,7 @@ from certify.checker.rules.tail import psi, shape_signs
 from certify.claims.calculus import derivative, is_rational_function, log_derivative, nodes
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, Malformed, Unproved, require
-from certify.claims.expr import ZERO, Call, Expr, add, factors_of, log, terms_of, variables
+from certify.claims.expr import ONE, ZERO, Call, Expr, add, factors_of, log, terms_of, variables
 from certify.claims.forms import Given, Mixture, Part, T, U
 from certify.claims.syntax import parse
 
@@ -49,11 +49,22 @@ def steady_psi(region: Region, part: Part) -> Expr:
             return add(first, *((e - first) * w for e, w in zip(rest, shares, strict=True)))
         if isinstance(f, Call) and f.name == "log":
             return elasticity(f.args[0]) / f
-        if factors == ((f, 1),):
+        if factors == ((f, ONE),):
             return T * log_derivative(f, T)
         return add(*(p * elasticity(b) + T * derivative(p, T) * log(b) for b, p in factors))
 
+    if is_rational_function(plain := psi(part.density, region.member.k)):
+        return plain
     return 1 + region.member.k / 2 + elasticity(part.density)
+
+
+def psi_within(region: Region, part: Part, rows: Sequence[tuple[int, Expr, Expr, Expr]]) -> bool:
+    """True only if side·(bound - ψ) ≥ 0 for lower < t < upper, in each row of those four."""
+    shapes = dict.fromkeys([steady_psi(region, part), psi(part.density, region.member.k)])
+    return all(
+        any(region.holds((bound - shape) * side, span=(T, lower, upper)) for shape in shapes)
+        for side, bound, lower, upper in rows
+    )
 
 
 def require_shape(region: Region, form: Mixture, end: Expr, step: Step) -> None:
@@ -69,16 +80,11 @@ def require_shape(region: Region, form: Mixture, end: Expr, step: Step) -> None:
     for part in parts:
         require(region.holds(part.upper - end), "no truncation point is in the way")
         validity.require_smooth(region, part)
-        if tau == end and not is_rational_function(shape := steady_psi(region, part)):
-            with suppress(Unproved):
-                require_signs(region, [(shape - lo, ZERO, end), (hi - shape, ZERO, end)])
-                continue
-        require_signs(region, shape_signs(psi(part.density, k), tau, lo, hi, end))
-
-
-def require_signs(region: Region, rows: list[tuple[Expr, Expr, Expr]]) -> None:
-    for f, lower, upper in rows:
-        require(region.holds(f, span=(T, lower, upper)), "ψ has its shape in every member")
+        rows = shape_signs(psi(part.density, k), tau, lo, hi, end)
+        shaped = (
+            tau == end and psi_within(region, part, [(-1, lo, ZERO, end), (1, hi, ZERO, end)])
+        ) or all(region.holds(f, span=(T, lower, upper)) for f, lower, upper in rows)
+        require(shaped, "ψ has its shape in every member")
 
 
 def monotone(region: Region, step: Step) -> None:

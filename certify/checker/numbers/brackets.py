@@ -15,7 +15,7 @@ from certify.claims import expr, functions
 from certify.claims.calculus import derivative, substitute
 from certify.claims.context import spend
 from certify.claims.errors import Unproved, require
-from certify.claims.expr import HALF, ONE, Call, E, Expr, Product, Sum, Symbol, variables
+from certify.claims.expr import HALF, ONE, ZERO, Call, E, Expr, Product, Sum, Symbol, variables
 
 #: A lower and an upper bound.
 Ends = tuple[Expr, Expr]
@@ -64,13 +64,15 @@ class Brackets:
         return self._monotone(f)
 
     def _times(self, a: Ends, b: Ends) -> Ends:
-        """One of the two must keep its sign."""
+        """If neither keeps its sign, z·y is z₀·y₀ + (z - z₀)·y + (y - y₀)·z₀."""
         for first, second in sorted([(a, b), (b, a)], key=lambda pair: bool(variables(*pair[0]))):
             if self._holds(first[0]):
                 return self._least(first, second[0]), -self._least(first, -second[1])
             if self._holds(-first[1]):
                 return self._times((-first[1], -first[0]), (-second[1], -second[0]))
-        raise Unproved("two factors may both change sign")
+        rise = self._times((ZERO, a[1] - a[0]), b)
+        turn = self._times((ZERO, b[1] - b[0]), (a[0], a[0]))
+        return a[0] * b[0] + rise[0] + turn[0], a[0] * b[0] + rise[1] + turn[1]
 
     def _least(self, ends: Ends, y: Expr) -> Expr:
         """A lower bound on z·y for z between the ends, as max(-y, 0) ≤ (√(y² + 1) - y)/2."""
@@ -94,11 +96,10 @@ class Brackets:
             return expr.exp(low), expr.exp(high)
         (low, high), sign = self(base), ONE
         if not self._holds(low, p < 0):
-            require(expr.is_integer(p), "the base of a power keeps its sign")
-            if p > 0 and not self._holds(-high):
-                ends = expr.power(low, p), expr.power(high, p)
-                return ends if expr.is_odd(p) else (expr.ZERO, expr.add(*ends))
-            require(self._holds(-high, p < 0), "the base of a power keeps its sign")
+            if p == 2 and not self._holds(-high):
+                return self._times((low, high), (low, high))
+            signed = expr.is_integer(p) and self._holds(-high, p < 0)
+            require(signed, "the base of a power keeps its sign")
             low, high, sign = -high, -low, Fraction(-1 if expr.is_odd(p) else 1)
         first, second = (expr.power(end, p) * sign for end in (low, high))
         return (first, second) if p * sign > 0 else (second, first)
@@ -110,7 +111,7 @@ class Brackets:
         require(half > 0 or (f.name == "hyp1f1" and self._holds(-high)), "an argument has one sign")
         slope = functions.slope(expr.apply(f.name, *f.args[:-1], z * half))
         for side in (1, -1):
-            if _holds_along(slope * side, z, Side(expr.ZERO, None, True), False):
+            if _holds_along(slope * side, z, Side(ZERO, None, True), False):
                 first, second = (functions.call(f.name, *f.args[:-1], end) for end in (low, high))
                 return (first, second) if side > 0 else (second, first)
         raise Unproved(f"{f.name} is not seen to be monotone")
