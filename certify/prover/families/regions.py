@@ -47,6 +47,9 @@ def cover(region: Region, depth: int = 0) -> list[Step]:
             break
         start = _first_large_k(_from(region, start + start // 4))
     stop = start if steps else last and last + 1
+    if stop is None and start and region.sides and depth < _MAX_DEPTH_FOR_ALL_K:
+        # A rule seems to hold, and the bounds that verify it sharpen as the box narrows.
+        return [step for half in _halves(region) for step in cover(half, depth + 1)]
     if stop is None or stop - first > _MAX_DIMENSIONS:
         raise Unproved("no rule covers all large k at once; try a finite range of k")
     singles = (members.in_dimension(region, k) for k in range(first + len(head), stop))
