@@ -144,7 +144,8 @@ def test_decimal_text_is_rounded_outward_at_any_size(e):
         assert high - abs(high) / 40 <= mp.ldexp(x.hi, x.e) <= high + SLACK * abs(high)
 
 
-def test_a_huge_number_just_below_a_power_of_ten_is_rounded_down():
+def test_a_number_just_below_a_power_of_ten_is_rounded_down():
+    assert enclosure(1 - TWO**-40, 3)[0] == "0.999"
     with precision(20000):
         x = Interval.of(10**6000 - 1)
     assert enclosure(x, 3)[0] == "9.99e5999"
