@@ -9,7 +9,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cache
 from math import cos, exp, floor, frexp, hypot, inf, lgamma, log, log1p, nan, pi, sin, sqrt
@@ -150,22 +149,6 @@ class Curves:
             if self._at(u)[1] > 0:
                 return max(base, 1.6 * u)
         return base
-
-    def condition_curve(self, stop: float | None = None, count: int = 300) -> Points:
-        """(s, Q) for 0 < s ≤ stop."""
-        return _sample(self.condition, stop or self.extent() ** 2 / 2, count)[1:]
-
-    def shrinkage_curve(self, stop: float | None = None, count: int = 300) -> Points:
-        """(s, 1 - r₀) for 0 < s ≤ stop."""
-        return _sample(self.shrinkage, stop or self.extent() ** 2 / 2, count)[1:]
-
-    def risk_curve(self, stop: float | None = None, count: int = 100) -> Points:
-        """(‖θ‖, risk) for 0 ≤ ‖θ‖ ≤ stop."""
-        return _sample(self.risk, stop or self.extent(), count)
-
-
-def _sample(f: Callable[[float], float], stop: float, count: int) -> Points:
-    return [(stop * i / count, f(stop * i / count)) for i in range(count + 1)]
 
 
 def _log_density(k: int, theta: float, u: float) -> float:

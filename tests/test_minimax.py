@@ -248,11 +248,9 @@ def test_curves_follow_the_definition(prior, k, ratio):
         expected = float(excess_risk(ratio, k, theta))
         assert curves.excess_risk(theta) == pytest.approx(expected, rel=1e-3, abs=1e-5)
     assert curves.shrinkage(7.0) == pytest.approx(float(1 - ratio(mp.mpf(7))), rel=1e-4)
-    assert curves.risk_curve(count=4)[0] == (0, curves.risk(0))
 
 
 def test_the_condition_curve_crosses_k_where_the_condition_fails():
-    above = [
-        s for s, q in Curves.of(member(parse_prior("half-cauchy"), 6)).condition_curve() if q > 6
-    ]
+    curves = Curves.of(member(parse_prior("half-cauchy"), 6))
+    above = [s / 10 for s in range(1, 400) if curves.condition(s / 10) > 6]
     assert (above[0], above[-1]) == pytest.approx((8.854, 13.187), abs=0.25)

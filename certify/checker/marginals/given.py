@@ -19,7 +19,7 @@ _FAULTS = ("a jump", "a kink", "a jump in its second derivative")
 
 
 class Formula(Marginal):
-    """G0, G1, G2 and N are exact expressions in s. Its moments have no further factor.
+    """G and its derivatives are exact expressions in s. Its moments have no further factor.
 
     At the values of s in `removable`, the expressions stand for their limits.
     """
@@ -34,18 +34,6 @@ class Formula(Marginal):
         while len(self._derivatives) <= j:
             self._derivatives.append(-derivative(self._derivatives[-1], S))
         return self._derivatives[j]
-
-    @property
-    def G1(self) -> Expr:
-        return self.G(1)
-
-    @property
-    def G2(self) -> Expr:
-        return self.G(2)
-
-    @property
-    def N(self) -> Expr:
-        return self.margin * self.G0 * self.G0
 
     @cached_property
     def ratio(self) -> Expr:
