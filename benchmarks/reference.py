@@ -255,13 +255,18 @@ def peaks(reference, zooms=3):
 
 
 def sign_at(reference, s, levels=4):
-    """1 if the condition fails at the rational s, -1 if it holds, and 0 if too close to tell."""
+    """1 if the condition fails at the rational s, -1 if it holds, and 0 if too close to tell.
+
+    A thin margin is believed only once two levels of accuracy agree on it.
+    """
+    before = 0
     for level in range(levels):
         with mp.workdps((25 << level) + 2 * len(str(int(s)))):
             point = mp.mpf(s.numerator) / s.denominator
             found = excess(reference.moments(point, level), reference.k, point)
-        if abs(found) > 10.0 ** -(7 << level):
+        if abs(found) > 1e-7 or abs(found - before) < abs(found) / 100:
             return 1 if found > 0 else -1
+        before = found
     return 0
 
 
