@@ -9,7 +9,9 @@ from support import forged
 import certify
 from certify.checker.families import large as large_k
 from certify.checker.families import sandwich, shape, validity
+from certify.checker.families.comparison import Squeeze
 from certify.checker.families.region import Region
+from certify.checker.marginals.mixture import Quadrature
 from certify.checker.marginals.radial_mixture import as_mixture
 from certify.checker.numbers import boxes, signs
 from certify.checker.numbers.boxes import Side, holds, is_affine, polynomial_holds
@@ -172,6 +174,33 @@ def test_large_k_needs_a_positive_lower_bound_on_psi():
     assert_rejected(attempt("kernel(t^11)", "900..", large(lo="0", hi="40")), "large enough")
 
 
+@pytest.mark.parametrize(
+    ("k", "level", "epsilon", "beta", "c", "least"),
+    [
+        (10, 5, "3/4", "99/100", "3/2", "100"),
+        (40, 21, "1/2", "0", "3/2", "12"),
+        (10, 7, "3/4", "1/2", "2", "4"),
+        (10, 2, "3/4", "1/2", "3/2", "1"),
+        (10, 3, "1/2", "1/2", "2", "1"),
+    ],
+)
+def test_large_k_is_refused_if_one_inequality_fails(k, level, epsilon, beta, c, least):
+    step = large(lo=str(level), hi=str(level), epsilon=epsilon, beta=beta, c=c, least=least)
+    assert_rejected(attempt(f"kernel(t^{level - 1})", k, step), "large enough")
+
+
+@pytest.mark.parametrize("kernel", ["t^8", "t^39*exp(499*t*(1-t)^9)", "t^39*(1-t)^(-9/10)"])
+def test_large_k_tests_each_bound_on_psi(kernel):
+    step = large(lo="10", hi="43")
+    assert attempt("kernel(t^39)", "900..", step).valid
+    assert_rejected(attempt(f"kernel({kernel})", "900..", step), "within its bounds")
+
+
+@pytest.mark.parametrize("a", ["1/4", "9"])
+def test_each_part_keeps_both_bounds_on_psi(a):
+    assert_rejected(attempt(f"{SLAB} + beta(a={a}, b=1)", 5, monotone(tau="1")), "its shape")
+
+
 def test_the_gain_is_rounded_down():
     arguments = Fraction(3, 2), HALF, ONE, Fraction(12)
     with precision(16):
@@ -263,6 +292,38 @@ def test_a_valid_atom_whose_brackets_are_no_measures_is_refused(weight, t):
         sandwich.between(unit_region(), Mixture((), (Atom(formula(weight), formula(t)),)))
 
 
+@pytest.mark.parametrize("s", [ZERO, Fraction(200)])
+def test_a_moving_atom_lies_between_its_bounds(s):
+    below, above = sandwich.between(unit_region(), Mixture((), (Atom(ONE, formula("(1+2*c)/4")),)))
+    for t in (Fraction(1, 4), Fraction(3, 4)):
+        one = Quadrature(Mixture((), (Atom(ONE, t),)), 5)
+        for low, g, high in zip(*(x.moments(s, 3) for x in (below, one, above)), strict=True):
+            assert not (g - low).negative
+            assert not (high - g).negative
+
+
+def test_the_lower_bound_has_the_narrowest_span_and_the_upper_the_widest():
+    below, above = sandwich.part_between(unit_region(), Part(ONE, C / 4, 1 - C / 2))
+    assert (below.span, above.span) == ((Fraction(1, 4), HALF), (ZERO, ONE))
+
+
+def test_a_tail_gains_from_the_lower_bound_and_loses_to_the_upper():
+    form = Mixture((Part(1 + C, ZERO, ONE),))
+    worst = sandwich.Worst(*sandwich.between(whole(f"beta(a=1, b=1+c) {UNIT}", 4), form))
+    gain, loss = (worst.between(*span, ZERO, 1, 20)[0] for span in ((ZERO, HALF), (HALF, None)))
+    assert gain.lower <= Fraction(1, 24) <= gain.upper
+    assert loss.lower <= Fraction(14, 24) <= loss.upper
+
+
+def test_a_sandwich_takes_the_worst_of_each_ratio():
+    pair = Squeeze(None, Quadrature(Mixture(()), 5))
+    below, above = ([Fraction(n) for n in row] for row in ((7, 3, 2), (11, 5, 4)))
+    g = pair.mix(below, above)
+    assert (g[1] / g[0], g[2] / g[1]) == (Fraction(3, 11), Fraction(4, 3))
+    g = pair.mix_for_risk(below, above)
+    assert (g[1] / g[0], g[2] / g[0]) == (Fraction(3, 11), Fraction(4, 7))
+
+
 def test_an_atom_that_may_lie_on_either_side_of_epsilon_is_refused():
     form = Mixture((), (Atom(ONE, formula("(1+2*c)/4")),))
     worst = sandwich.Worst(*sandwich.between(unit_region(), form))
@@ -328,6 +389,7 @@ def test_a_normal_density_is_one_atom():
     [
         *("exp(r^2/6)", "exp(-r^4)", "exp(-r^2)/r", "r^2", "1", "1/r, lower=1", "1/r, upper=1"),
         *("1+r^2", "(1-r^2)^(-2)", "r^2/(1+r^2)", "1/(1+r^4)", "(1+r^2)^(-r)"),
+        *("1/((1+r^2)*(2+r^2))", "(r^2+log(1/2))^(-2)", "hyperu(1/3, 1/2, 1+r^2)"),
         *("hyperu(-1/3, 1/2, r^2)", "hyperu(1/3, 1/2, r^2)^(-1)", "r*hyperu(1/3, 1/2, r^2)"),
     ],
 )
