@@ -201,6 +201,14 @@ def test_each_part_keeps_both_bounds_on_psi(a):
     assert_rejected(attempt(f"{SLAB} + beta(a={a}, b=1)", 5, monotone(tau="1")), "its shape")
 
 
+@pytest.mark.parametrize(("level", "c", "least"), [(600, "5/4", "12"), (500, "3/2", "1")])
+def test_large_k_asks_more_of_an_atom_below_epsilon(level, c, least):
+    step = large(lo=str(level), hi=str(level), beta="0", c=c, least=least)
+    prior = f"kernel(t^{level - 1}) + 1e-160*normal(v={{}})"
+    assert attempt(prior.format(0), 900, step).valid
+    assert_rejected(attempt(prior.format(9), 900, step), "large enough")
+
+
 def test_the_gain_is_rounded_down():
     arguments = Fraction(3, 2), HALF, ONE, Fraction(12)
     with precision(16):
@@ -389,7 +397,7 @@ def test_a_normal_density_is_one_atom():
     [
         *("exp(r^2/6)", "exp(-r^4)", "exp(-r^2)/r", "r^2", "1", "1/r, lower=1", "1/r, upper=1"),
         *("1+r^2", "(1-r^2)^(-2)", "r^2/(1+r^2)", "1/(1+r^4)", "(1+r^2)^(-r)"),
-        *("1/((1+r^2)*(2+r^2))", "(r^2+log(1/2))^(-2)", "hyperu(1/3, 1/2, 1+r^2)"),
+        *("1/((1+r^2)*(2+r^2))", "(r^2+1-pi)^(-2)", "hyperu(1/3, 1/2, 1+r^2)"),
         *("hyperu(-1/3, 1/2, r^2)", "hyperu(1/3, 1/2, r^2)^(-1)", "r*hyperu(1/3, 1/2, r^2)"),
     ],
 )
