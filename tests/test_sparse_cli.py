@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import pytest
 
+import certify
 from certify import sparse_posterior, sparse_risk
 from certify.cli import main
 from certify.reports import sparse_plot
@@ -100,3 +101,8 @@ def test_the_figures_mark_what_is_certified(variance):
         assert max(risk.lines[0].get_ydata()) == pytest.approx(risk.lines[1].get_ydata()[0], 0.01)
     else:
         assert "∞" in risk.get_legend().get_title().get_text()
+
+
+def test_a_noise_level_far_above_the_model_is_refused():
+    with pytest.raises(certify.BadInput, match="at most 1e6 times"):
+        certify.sparse_risk(tau="1/100", n=1000, q=10, sigma0="1e30")

@@ -11,6 +11,7 @@ from certify.claims.syntax import excerpt, join_hyphens, number_text, parse
 
 KIND = "sparse-risk"
 MAX_N = 10**100
+_MAX_MISMATCH = 10**6
 _SHAPES = (Fraction(1, 10**6), Fraction(10**4))
 _SCALES = (Fraction(1, 10**100), Fraction(10**100))
 _LIMITS = {"a": _SHAPES, "b": _SHAPES, "shape": _SHAPES, "tau": (_SCALES[0], Fraction(1))}
@@ -119,7 +120,13 @@ def read_setting(fields: Mapping[str, str]) -> Setting:
         raise BadInput(f"n must be an integer from 1 to 1e100, not {excerpt(fields['n'])}")
     if q.denominator != 1 or not 0 <= q <= n:
         raise BadInput(f"q must be an integer from 0 to n = {n}, not {excerpt(fields['q'])}")
-    return Setting(read_prior(fields), int(n), int(q), _positive("sigma0", sigma0))
+    prior = read_prior(fields)
+    if (
+        _positive("sigma0", sigma0) ** 2
+        > _MAX_MISMATCH**2 * prior.noise.sigma**2 * prior.noise.scale
+    ):
+        raise BadInput("sigma0 must be at most 1e6 times the scale that the variance model assumes")
+    return Setting(prior, int(n), int(q), sigma0)
 
 
 class Bounds(NamedTuple):
