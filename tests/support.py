@@ -41,3 +41,15 @@ def transplanted(result, verdict=None, **claim):
     original = result.certificate
     fields = original.claim | {key: str(value) for key, value in claim.items()}
     return certify.check(original._replace(claim=fields, verdict=verdict or original.verdict))
+
+
+def assert_rejected(report, cause):
+    assert report.status == "invalid"
+    assert cause in report.message
+
+
+def is_false(prior, k, kind="stein"):
+    try:
+        return certify.prove(prior, k, kind).verdict == "refuted"
+    except certify.BadInput:
+        return True

@@ -4,7 +4,7 @@ import copy
 from functools import cache
 
 import pytest
-from support import forged, transplanted
+from support import assert_rejected, forged, is_false, transplanted
 
 import certify
 
@@ -27,18 +27,6 @@ def large(**changes):
 
 def steps_of(result):
     return [copy.deepcopy(step.data) for step in result.certificate.proof]
-
-
-def assert_rejected(report, cause):
-    assert report.status == "invalid"
-    assert cause in report.message
-
-
-def is_false(prior, k, kind="stein"):
-    try:
-        return certify.prove(prior, k, kind).verdict == "refuted"
-    except certify.BadInput:
-        return True
 
 
 def test_the_unforged_steps_are_accepted():

@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import exp
 
 import pytest
-from support import forged
+from support import assert_rejected, forged, is_false
 
 import certify
 from certify.checker.families import large as large_k
@@ -57,18 +57,6 @@ def attempt(prior, k, *proof, kind="stein"):
     }
     step = {"rule": "region", "k": str(k), "box": box, "proof": list(proof)}
     return forged(prior, k, [step], kind=kind)
-
-
-def assert_rejected(report, cause):
-    assert report.status == "invalid"
-    assert cause in report.message
-
-
-def is_false(prior, k, kind="stein"):
-    try:
-        return certify.prove(prior, k, kind).verdict == "refuted"
-    except certify.BadInput:
-        return True
 
 
 def monotone(level="k/2+1/2", tau="0"):

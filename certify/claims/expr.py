@@ -52,10 +52,10 @@ class Node:
         return add(other, -self)
 
     def __truediv__(self, other: Expr | int) -> Expr:
-        return product([(self, ONE), (_exact(other), -ONE)])
+        return product([(self, ONE), (exact(other), -ONE)])
 
     def __rtruediv__(self, other: Expr | int) -> Expr:
-        return product([(_exact(other), ONE), (self, -ONE)])
+        return product([(exact(other), ONE), (self, -ONE)])
 
 
 Expr = Fraction | Node
@@ -118,7 +118,7 @@ def _make(kind: type[_N], *parts: object) -> _N:
     return cast(_N, node)
 
 
-def _exact(x: Expr | int) -> Expr:
+def exact(x: Expr | int) -> Expr:
     return Fraction(x) if isinstance(x, int) else x
 
 
@@ -175,7 +175,7 @@ def factors_of(x: Expr) -> tuple[Fraction, tuple[tuple[Expr, Expr], ...]]:
 def add(*items: Expr | int) -> Expr:
     total: dict[Expr, Fraction] = {}
     for item in items:
-        for term, c in terms_of(_exact(item)):
+        for term, c in terms_of(exact(item)):
             total[term] = total[term] + c if term in total else c
     spend(10 * len(total))
     terms = [(term, c) for term, c in total.items() if c and isinstance(term, Node)]
@@ -205,7 +205,7 @@ def multiply(*items: Expr | int) -> Expr:
 
 
 def power(base: Expr | int, exponent: Expr | int) -> Expr:
-    return product([(_exact(base), _exact(exponent))])
+    return product([(exact(base), exact(exponent))])
 
 
 def exp(x: Expr) -> Expr:
@@ -232,6 +232,11 @@ def product(factors: Iterable[tuple[Expr, Expr]]) -> Expr:
         return _scaled(kept[0][0], scale)
     kept.sort(key=lambda pair: _rank(pair[0]))
     return _scaled(_make(Product, tuple(kept)) if kept else ONE, scale)
+
+
+def log2(x: Fraction) -> int:
+    """An integer within 1 of log₂|x|."""
+    return x.numerator.bit_length() - x.denominator.bit_length()
 
 
 def size_in_bits(x: Fraction) -> int:

@@ -12,10 +12,10 @@ from certify.checker.rules.cell import cell
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, MAX_BITS, precision
 from certify.claims.errors import Unproved
-from certify.claims.expr import size_in_bits
+from certify.claims.expr import log2, size_in_bits
 from certify.isolation import note
 from certify.prover.cells import probe
-from certify.prover.choices import approximately, holds, short, size
+from certify.prover.choices import approximately, holds, short
 
 _MAX_SIZE = 7000
 
@@ -47,7 +47,7 @@ def steps_from(start: Fraction, marginal: Kummer) -> list[Step]:
 
 
 def _bits_for(marginal: Kummer, start: Fraction) -> int:
-    return DEFAULT_BITS + size(start) // 16 * 32 + size(1 + 1 / marginal.b) // 16 * 32
+    return DEFAULT_BITS + log2(start) // 16 * 32 + log2(1 + 1 / marginal.b) // 16 * 32
 
 
 def _settle(marginal: Kummer, s: Fraction, bits: int) -> int:
@@ -65,15 +65,15 @@ def _bridge(marginal: Kummer, start: Fraction, root: tuple[Fraction, Fraction], 
             return ratio(marginal, s)[0] > root[1]
 
     s0, s1 = start, max(2 * start, short(marginal.alpha / root[0], 8))
-    while is_before(s1, bits + size(s1)):
+    while is_before(s1, bits + log2(s1)):
         s0, s1 = s1, 2 * s1
-    base = bits + size(s1) // 16 * 32
-    while (needed := base + max(0, size(s1 / (s1 - s0))) // 32 * 32) <= MAX_BITS:
+    base = bits + log2(s1) // 16 * 32
+    while (needed := base + max(0, log2(s1 / (s1 - s0))) // 32 * 32) <= MAX_BITS:
         step = Step.of("cell", from_=s0, to=s1, order=0, bits=needed)
         if holds(cell, marginal, step) and 4 * (s1 - s0) < s1:
             return step
         note(f"closing in on s = {approximately(s0)} at {needed} bits")
-        middle = short((s0 + s1) / 2, 5 + size(s1 / (s1 - s0)))
+        middle = short((s0 + s1) / 2, 5 + log2(s1 / (s1 - s0)))
         probe(marginal, middle, needed)
         s0, s1 = (middle, s1) if is_before(middle, needed) else (s0, middle)
     raise Unproved(f"the margin near ‖x‖²/2 = {approximately(s0)} is too thin to settle")
@@ -82,7 +82,7 @@ def _bridge(marginal: Kummer, start: Fraction, root: tuple[Fraction, Fraction], 
 def _look_beyond(marginal: Kummer, s: Fraction, bits: int) -> None:
     """P < 0 for all large s, so the condition fails there. Raise `Fails` at a witness."""
     bits += sum(size_in_bits(x) for x in (marginal.a, marginal.b)) // 32 * 32
-    while size(s) < _MAX_SIZE:
-        s = short(s * (2 if size(s) < 24 else s), 4)
-        probe(marginal, s, min(bits + size(s) // 32 * 32, MAX_BITS))
+    while log2(s) < _MAX_SIZE:
+        s = short(s * (2 if log2(s) < 24 else s), 4)
+        probe(marginal, s, min(bits + log2(s) // 32 * 32, MAX_BITS))
     raise Unproved("the condition fails only at radii too large to write down")

@@ -11,8 +11,9 @@ from certify.checker.rules.cell import cell, margin_at, margin_on
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import log2
 from certify.isolation import note
-from certify.prover.choices import approximately, holds, short, size
+from certify.prover.choices import approximately, holds, short
 
 _MAX_CELLS = 5000
 
@@ -43,9 +44,9 @@ def _fail_at(marginal: Marginal, s: Fraction, bits: int) -> NoReturn:
 def far_points(start: Fraction) -> Iterator[Fraction]:
     """Points from `start` to beyond 10^500, ever more sparse."""
     s = max(start, Fraction(1))
-    while size(s) < 3300:
+    while log2(s) < 3300:
         yield s
-        s = short(s * (Fraction(5, 4) if s < 64 * start else 4 if size(s) < 32 else s), 4)
+        s = short(s * (Fraction(5, 4) if s < 64 * start else 4 if log2(s) < 32 else s), 4)
 
 
 def look_far(
@@ -114,7 +115,7 @@ def _taylor_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) ->
     if s and probe(marginal, s, bits).accuracy < 8:
         return None
     for _ in range(40):
-        end = short(s + width, 5 + max(0, size(s + width) - size(width)))
+        end = short(s + width, 5 + max(0, log2(s + width) - log2(width)))
         try:
             margin = margin_on(marginal, s, end, order)
         except Imprecise:

@@ -8,13 +8,9 @@ from typing import TypeVar
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import Unproved
+from certify.claims.expr import log2
 
 _M = TypeVar("_M")
-
-
-def size(x: Fraction) -> int:
-    """An integer within 1 of log₂|x|."""
-    return x.numerator.bit_length() - x.denominator.bit_length()
 
 
 def short(x: Fraction, bits: int) -> Fraction:
@@ -23,7 +19,7 @@ def short(x: Fraction, bits: int) -> Fraction:
     >>> short(Fraction(22, 7), 8)
     Fraction(157, 50)
     """
-    unit = Fraction(10) ** ((size(x) - bits) * 30103 // 100000)
+    unit = Fraction(10) ** ((log2(x) - bits) * 30103 // 100000)
     return x // unit * unit
 
 

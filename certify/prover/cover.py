@@ -12,10 +12,10 @@ from certify.claims.calculus import nodes, substitute, together
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import BadInput, Imprecise, Unproved
-from certify.claims.expr import Call, Expr, Symbol
+from certify.claims.expr import Call, Expr, Symbol, log2
 from certify.claims.syntax import number_text
 from certify.isolation import note
-from certify.prover.choices import approximately, size
+from certify.prover.choices import approximately
 from certify.prover.cuts import edge_of, middle_of, near, rounded
 
 _MAX_BITS = 4096
@@ -200,7 +200,7 @@ class _Search:
         edges, germs, failure = [], list[list[Step]](), None
         for end, side in ((a, 1), (b, -1)):
             if end is not None and self._is_regular(end):
-                depth = self.need(end) + max(0, -size(middle - near(end, 256)))
+                depth = self.need(end) + max(0, -log2(middle - near(end, 256)))
                 edges.append(end if isinstance(end, Fraction) else rounded(end, depth, side < 0))
                 germs.append([])
                 continue

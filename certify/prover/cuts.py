@@ -7,8 +7,7 @@ from certify.checker.numbers import signs
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules.cover import End
 from certify.claims.context import precision
-from certify.claims.expr import Expr
-from certify.prover.choices import size
+from certify.claims.expr import Expr, log2
 
 
 def near(point: Expr, bits: int) -> Fraction:
@@ -41,6 +40,6 @@ def edge_of(at: End, side: int, middle: Fraction, depth: int) -> Fraction:
     """A rational within 2^-depth of `at`, on that side of it, and not beyond `middle`."""
     if at is None:
         return side * max(1 / _small(depth), side * middle)
-    depth = max(depth, 2 - size(middle - near(at, 256)))
+    depth = max(depth, 2 - log2(middle - near(at, 256)))
     step = side * _small(depth)
     return at + step if isinstance(at, Fraction) else rounded(at + step / 2, depth + 8, True)

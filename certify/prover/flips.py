@@ -7,9 +7,10 @@ from certify.checker.marginals import marginal_of
 from certify.checker.marginals.base import Marginal
 from certify.claims.context import MAX_BITS, precision
 from certify.claims.errors import Unproved
+from certify.claims.expr import log2
 from certify.claims.forms import Member
 from certify.isolation import note
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, short
 
 _MAX_STEPS = 40
 
@@ -29,7 +30,7 @@ def crossing(
     x, step, before = failing, (holding - failing) / 8, None
     for _ in range(_MAX_STEPS):
         note(f"closing in on {approximately(x)}")
-        known = max(0, min(-3 * size(step / (holding - failing)), 8 - size(tolerance)))
+        known = max(0, min(-3 * log2(step / (holding - failing)), 8 - log2(tolerance)))
         with precision(min(64 + (known + 31) // 32 * 32, MAX_BITS)):
             s, excess = _peak(marginal_of(member_at(x)), s, 24 + known)
         if before is not None:
@@ -58,7 +59,7 @@ def _peak(marginal: Marginal, s: Fraction, bits: int) -> tuple[Fraction, Fractio
         phi, slope, bend = (2 * row[1] - row[0] for row in (r, slopes, bends))
         rise, curve = phi + s * slope, 2 * slope + s * bend
         move = -rise / curve if 4 * abs(rise) < -curve * s else s / (4 if rise > 0 else -4)
-        if not move or 3 * size(move / s) < -bits:
+        if not move or 3 * log2(move / s) < -bits:
             return s, s * phi + rise * move / 2 - marginal.k
         s = short(s + move, bits // 2 + 8)
     raise Unproved("Q has no peak near the witness")

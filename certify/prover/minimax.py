@@ -14,12 +14,13 @@ from certify.checker.marginals.base import Marginal, ScaleMixture
 from certify.checker.rules.risk_bound import MayExceed
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
+from certify.claims.expr import log2
 from certify.claims.forms import Given, Member
 from certify.curves import Curves, point_values
 from certify.isolation import note
 from certify.prover import risk
 from certify.prover.cells import Fails
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, short
 from certify.prover.search import Proof
 from certify.prover.stein import steps_from
 
@@ -81,8 +82,8 @@ def _first_failure(curves: Curves, start: Fraction) -> Fraction | None:
 def _end_of_failure(curves: Curves, seed: Fraction) -> Fraction:
     """A point a little beyond the failure at `seed`, where U no longer seems positive."""
     s, step = seed, risk.spread(seed) / 8
-    while size(s) < max(0, size(seed)) + 12:
-        s, step = short(s + step, 10 + max(0, size(s)) // 2), step * Fraction(3, 2)
+    while log2(s) < max(0, log2(seed)) + 12:
+        s, step = short(s + step, 10 + max(0, log2(s)) // 2), step * Fraction(3, 2)
         if not point_values(curves.marginal, s, curves.bits)[1].positive:
             return s
     raise Unproved(

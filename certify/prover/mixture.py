@@ -6,8 +6,9 @@ from fractions import Fraction
 from certify.checker.marginals.mixture import Quadrature
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
+from certify.claims.expr import log2
 from certify.prover.cells import cover, look_far, probe
-from certify.prover.choices import short, size
+from certify.prover.choices import short
 from certify.prover.tails import LimitAbove, closing_step
 
 
@@ -17,7 +18,7 @@ def steps_from(start: Fraction, marginal: Quadrature) -> list[Step]:
     try:
         closing = closing_step(marginal, start)
     except Unproved as error:
-        if isinstance(error, LimitAbove) and 64 < (lost := -size(error.excess)) < 1000:
+        if isinstance(error, LimitAbove) and 64 < (lost := -log2(error.excess)) < 1000:
             # Q nears its limit like 1/s, unless a logarithm slows it down.
             probe(marginal, short(start * 2 ** (lost + 16), 1), lost // 32 * 32 + 96)
         look_far(marginal, start, max_bits=512)

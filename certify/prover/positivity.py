@@ -6,13 +6,13 @@ from fractions import Fraction
 from math import ceil, gcd, lcm
 
 from certify.checker.constructed.spherical import Spherical, State, carried
-from certify.checker.numbers import analytic, signs
+from certify.checker.numbers import analytic
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules import positivity as rules
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved
-from certify.claims.expr import ONE, ZERO
+from certify.claims.expr import ONE, ZERO, log2
 from certify.claims.forms import U
 from certify.isolation import note
 from certify.prover.choices import approximately, short
@@ -120,7 +120,7 @@ def _cell(
     """The transfer over a cell that starts at a, and its relative width, at most `stride`."""
     for _ in range(60):
         with suppress(Unproved):
-            columns = z.transfer(a, short(a * (1 + stride), 3 - signs.log2(stride)), order)
+            columns = z.transfer(a, short(a * (1 + stride), 3 - log2(stride)), order)
             if max(columns[0].y.accuracy, columns[1].y.accuracy) >= accuracy:
                 return columns, stride
         stride = short(stride / 2, 4)

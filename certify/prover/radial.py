@@ -9,16 +9,16 @@ from math import floor
 from certify.checker.marginals.radial import Radial
 from certify.checker.marginals.radial_profile import Y, root_above
 from certify.checker.numbers.germ import Germs
-from certify.checker.numbers.monomial import UNIT, exact
+from certify.checker.numbers.monomial import UNIT
 from certify.checker.numbers.walker import enclose
 from certify.checker.rules.radial_tail import margin_germ, slope
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
-from certify.claims.expr import Expr
+from certify.claims.expr import Expr, exact, log2
 from certify.isolation import note
 from certify.prover.cells import cover, look_far, probe
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, short
 
 #: The tail's degree and terms, and how far its root lies from 1, from the cheapest choice on.
 _CHOICES = ((10, 6, 2), (16, 10, 3), (16, 10, 2))
@@ -71,11 +71,11 @@ def _closing_step(marginal: Radial, start: Fraction) -> Step:
     p = marginal.profile
     if p.upper is not None:
         raise Unproved("the support is bounded, so Q is unbounded, but no witness was found")
-    least = max(2, size(4 * max(start, p.lower) + 1) * 3 // 10)
+    least = max(2, log2(4 * max(start, p.lower) + 1) * 3 // 10)
     digits, best = least + _MAX_DIGITS, None
     for degree, terms, shift in _CHOICES:
         decay = _decay(slope(p.g, degree))
-        root = 1 - Fraction(1, 2 ** max(2, size(decay) - shift))
+        root = 1 - Fraction(1, 2 ** max(2, log2(decay) - shift))
         closes = partial(_closes, marginal, root=root, degree=degree, decay=decay, terms=terms)
         # Walk up from the least start with growing strides, then halve the last stride.
         low, stride = least if best is None or closes(digits - 1) else digits, 1

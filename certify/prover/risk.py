@@ -15,9 +15,10 @@ from certify.checker.rules.risk_witness import far_witness, risk_witness
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
+from certify.claims.expr import log2
 from certify.curves import more_bits, point_values
 from certify.isolation import note
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, short
 
 _MAX_CELLS = 3000
 _MAX_BITS = 2048
@@ -113,7 +114,7 @@ class Cover:
     def _add(self, widest: Fraction, sign: int, limit: Fraction | None) -> bool:
         s = self.end
         for width, order, bits in self._candidates(widest, sign):
-            end = short(s + width, 5 + max(0, size(s + width) - size(width)))
+            end = short(s + width, 5 + max(0, log2(s + width) - log2(width)))
             step = Step.of("risk-cell", from_=s, to=min(end, limit or end), order=order, bits=bits)
             with suppress(Imprecise), precision(bits):
                 cell = risk_cell(self.marginal, step)
@@ -139,7 +140,7 @@ def _shell(k: int, rate: Fraction, depth: float) -> tuple[Fraction, Fraction]:
                 break
             x = Fraction(17, 16) * side * short(abs(x), 12)
         s = rate * y * y + k * y / 2
-        ends.append(-side * short(-side * s, 6 + max(0, size(s) - size(abs(s - mean)))))
+        ends.append(-side * short(-side * s, 6 + max(0, log2(s) - log2(abs(s - mean)))))
     return ends[0], ends[1]
 
 
@@ -225,7 +226,7 @@ def _head(marginal: Marginal, start: Fraction, accuracy: int) -> Fraction:
     for _ in range(20 + accuracy):
         with suppress(Imprecise):
             ceiling = head_ceiling(marginal, end, _order(accuracy))
-            weight = ceiling.magnitude + size(end) * (marginal.k - 2) // 2
+            weight = ceiling.magnitude + log2(end) * (marginal.k - 2) // 2
             if not ceiling.positive or weight < -accuracy:
                 return end
         end /= 10

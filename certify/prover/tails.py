@@ -9,18 +9,17 @@ from certify.checker.marginals.mixture import Quadrature
 from certify.checker.numbers import signs
 from certify.checker.numbers.germ import Germs
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.monomial import exact
 from certify.checker.numbers.walker import enclose, value_at
 from certify.checker.rules.tail import first_stretch, outweighs, psi, require_shape
 from certify.claims.calculus import together
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import Imprecise, Unproved
-from certify.claims.expr import ZERO, Expr, size_in_bits
+from certify.claims.expr import ZERO, Expr, exact, log2, size_in_bits
 from certify.claims.forms import T
 from certify.isolation import note
 from certify.prover.cells import look_far
-from certify.prover.choices import approximately, short, size
+from certify.prover.choices import approximately, short
 
 _MAX_ATTEMPTS = 40
 #: Guesses that keep failing suggest a false claim, so this attempt first looks for a witness.
@@ -83,7 +82,7 @@ class _Profile:
 
     def sample(self, t: Fraction) -> None:
         """Record ψ(t). Terms such as log(1+t) lose digits as t falls, so the precision rises."""
-        for extra in (64, 64 - 3 * size(t)):
+        for extra in (64, 64 - 3 * log2(t)):
             with precision(self.bits + extra), suppress(Imprecise):
                 self.values[t] = value = value_at(self.shape, T, t)
                 if value.accuracy > 48:
@@ -109,7 +108,7 @@ class _Profile:
         if room <= 0:
             return None
         pad = min(room / 8, Fraction(1, 4))
-        digits = max(0, size(Fraction(self.k) / pad)) + 4
+        digits = max(0, log2(Fraction(self.k) / pad)) + 4
         return Shape(end, tau, short(lo - pad, digits), -short(-hi - pad, digits))
 
 

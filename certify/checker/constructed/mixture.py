@@ -13,7 +13,7 @@ from certify.claims.calculus import together
 from certify.claims.construction import Construction
 from certify.claims.context import state
 from certify.claims.errors import BadInput, Imprecise, require
-from certify.claims.expr import ONE, ZERO, Expr, exp, log, power, variables
+from certify.claims.expr import ONE, ZERO, Expr, exp, log, log2, power, variables
 from certify.claims.forms import S
 
 _MAX_HALVINGS = 24
@@ -56,7 +56,7 @@ class Mixture(Root):
 
     def value(self, s: Fraction) -> Interval:
         """g(s), to about half the working precision."""
-        end = Fraction(2) ** max(4, signs.log2(s) + 2)
+        end = Fraction(2) ** max(4, log2(s) + 2)
         ratio, total = _stretch(self.phi, s, end, state.bits)
         return self._e(s) * (total + ratio * _tail(self.phi, end, state.bits)) * self.c1 + self.c2
 
@@ -78,7 +78,7 @@ def _stretch(phi: Expr, a: Fraction, b: Fraction, bits: int) -> tuple[Interval, 
             if min(ratio.accuracy, total.accuracy) >= bits // 2:
                 return ratio, total
         require((b - a) * 2**_MAX_HALVINGS > a, "phi can be integrated accurately")
-    middle = Fraction(2) ** ((signs.log2(a) + signs.log2(b) + 1) // 2)
+    middle = Fraction(2) ** ((log2(a) + log2(b) + 1) // 2)
     middle = middle if a < middle < b else signs.cut(a, b)
     (p, x), (q, y) = _stretch(phi, a, middle, bits), _stretch(phi, middle, b, bits)
     return p * q, x + p * y

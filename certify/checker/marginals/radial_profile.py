@@ -10,11 +10,10 @@ from math import ceil, isqrt
 from certify.checker.numbers.elementary import exp
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.quadrature import Measure
-from certify.checker.numbers.signs import log2
 from certify.claims import expr
 from certify.claims.calculus import substitute
 from certify.claims.context import precision
-from certify.claims.expr import HALF, ONE, ZERO, Expr, power, symbol
+from certify.claims.expr import HALF, ONE, ZERO, Expr, log2, power, symbol
 from certify.claims.forms import R, Spherical
 
 Y = symbol("r²/2", positive=True)

@@ -9,10 +9,10 @@ from certify.checker.marginals.radial_profile import Profile, Y, root_above
 from certify.checker.numbers.elementary import exp, log
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
-from certify.checker.numbers.signs import log2
 from certify.checker.numbers.walker import Models, value_at
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
+from certify.claims.expr import log2
 
 #: Each attempt scales the number of terms and the depth of the window, and caps the number of
 #: bits that one term is expected to gain. These choices affect only the width of a result.

@@ -5,11 +5,11 @@ from fractions import Fraction
 from certify.checker.numbers import signs
 from certify.checker.numbers.germ import Coefficient, Germ, Germs
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.monomial import Monomial, exact
+from certify.checker.numbers.monomial import Monomial
 from certify.checker.numbers.walker import enclose
 from certify.claims.calculus import nodes, substitute
 from certify.claims.errors import BadInput, Unproved, require
-from certify.claims.expr import ONE, ZERO, Call, Expr, Product, Symbol, symbol, variables
+from certify.claims.expr import ONE, ZERO, Call, Expr, Product, Symbol, exact, symbol, variables
 from certify.claims.meaning import Condition
 
 #: The width of a germ that serves only to show how a function ends.

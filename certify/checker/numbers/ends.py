@@ -8,11 +8,11 @@ from certify.checker.numbers import signs
 from certify.checker.numbers.elementary import log
 from certify.checker.numbers.germ import Germ, Germs
 from certify.checker.numbers.interval import Interval
-from certify.checker.numbers.monomial import Monomial, Power, X, exact, exact_sign, size
+from certify.checker.numbers.monomial import Monomial, Power, X, exact_sign, size
 from certify.checker.numbers.walker import enclose
 from certify.claims.context import spend, state
 from certify.claims.errors import Imprecise, Unproved
-from certify.claims.expr import Expr, Symbol
+from certify.claims.expr import Expr, Symbol, exact
 
 _LOG_POWERS: list[Power] = list(range(31))
 #: ∫ m dx is finite at 0 exactly when m is of lower order than this.

@@ -22,7 +22,6 @@ from certify.checker.numbers.monomial import (
     L,
     Monomial,
     X,
-    exact,
     largest_first,
     size,
 )
@@ -30,7 +29,7 @@ from certify.checker.numbers.walker import Algebra, enclose
 from certify.claims import expr
 from certify.claims.context import spend
 from certify.claims.errors import Imprecise
-from certify.claims.expr import ONE, ZERO, Expr, Sum, Symbol
+from certify.claims.expr import ONE, ZERO, Expr, Sum, Symbol, exact
 
 Coefficient = Expr | Interval
 #: An exact sum with more terms becomes an interval. A leading coefficient may be longer.

@@ -15,7 +15,7 @@ from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.walker import enclose
 from certify.claims.context import state
 from certify.claims.errors import Imprecise
-from certify.claims.expr import Expr, Node
+from certify.claims.expr import Expr, Node, exact
 
 MAX_WIDTH = Fraction(1, 16)
 #: Integers are kept as `int`, which is much faster than `Fraction`.
@@ -33,10 +33,6 @@ def exact_sign(x: Power) -> int:
 
 def _plain(x: Power) -> Power:
     return x.numerator if type(x) is Fraction and x.denominator == 1 else x
-
-
-def exact(x: Power) -> Expr:
-    return Fraction(x) if isinstance(x, int) else x
 
 
 class Monomial(NamedTuple):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from certify.checker.numbers.interval import Interval
 from certify.checker.numbers.model import Model
 from certify.checker.numbers.panel import Panel
-from certify.checker.numbers.signs import cut, log2, roughly
+from certify.checker.numbers.signs import cut, roughly
 from certify.checker.numbers.walker import enclose, value_at
 from certify.claims.context import precision, spend, state
 from certify.claims.errors import Imprecise
@@ -22,6 +22,7 @@ from certify.claims.expr import (
     Symbol,
     factors_of,
     is_positive,
+    log2,
     size_in_bits,
     variables,
 )

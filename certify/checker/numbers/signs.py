@@ -21,7 +21,7 @@ from certify.claims import expr
 from certify.claims.calculus import nodes
 from certify.claims.context import precision, state
 from certify.claims.errors import BadInput, Imprecise, Unproved
-from certify.claims.expr import ONE, Call, Expr, Product, Sum, Symbol
+from certify.claims.expr import ONE, Call, Expr, Product, Sum, Symbol, log2
 from certify.claims.meaning import Condition
 
 End = Fraction | None
@@ -70,11 +70,6 @@ def simplest(a: Fraction, b: Fraction) -> Fraction:
         return -simplest(-b, -a) if b else b
     whole = max(0, -floor(-a))
     return Fraction(whole) if whole <= b else whole - 1 + 1 / simplest(1 / (b % 1), 1 / (a % 1))
-
-
-def log2(x: Fraction) -> int:
-    """An integer within 1 of log₂|x|."""
-    return x.numerator.bit_length() - x.denominator.bit_length()
 
 
 def extra_bits(a: Fraction, b: Fraction) -> int:

@@ -13,7 +13,7 @@ from certify.claims.calculus import expand
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved, require
-from certify.claims.expr import ZERO, Expr, Symbol, symbol
+from certify.claims.expr import ZERO, Expr, Symbol, log2, symbol
 from certify.claims.inequality import Inequality
 from certify.claims.meaning import Condition, meaning
 from certify.claims.syntax import Tree, excerpt, names, number_text, parse, show
@@ -75,7 +75,7 @@ class Problem:
                 continue
             with precision(_END_BITS):
                 near = enclose(end).lower
-            step = side * Fraction(2) ** min(signs.log2(near) - _SLIVER_BITS, -6)
+            step = side * Fraction(2) ** min(log2(near) - _SLIVER_BITS, -6)
             inner.append((near // step + 1) * step)
             for c in conditions:
                 with precision(_END_BITS):
