@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from certify.claims.context import job
 from certify.claims.errors import BadInput
-from certify.claims.normal.priors import Prior
 
 
 @contextmanager
@@ -14,6 +13,8 @@ def advising(prior: object) -> Iterator[None]:
     try:
         yield
     except BadInput as error:
+        from certify.claims.normal.priors import Prior
+
         if not isinstance(prior, Prior) or "must be proper" not in str(error):
             raise
         from certify.notation.sums import single_formula

@@ -8,7 +8,6 @@ from certify.claims.certificate import VERDICTS, Certificate, Step
 from certify.claims.claim import PRIOR_KINDS, Claim, read_claim
 from certify.claims.context import BUDGET, job, state
 from certify.claims.errors import BadInput, Malformed
-from certify.claims.normal.prior_claim import PriorClaim
 
 
 class Theorem(NamedTuple):
@@ -51,9 +50,12 @@ def replay(certificate: Certificate, load: Callable[[], Any] | None = None) -> T
 
 def _verify(claim: Claim, verdict: str, steps: list[Step]) -> tuple[str, str]:
     """Replay the steps. Returns the finding, such as a counterexample, and a closing remark."""
+    if claim.kind not in PRIOR_KINDS:
+        return registry.load(registry.VERIFIERS[claim.kind])(claim, verdict, steps), ""
+    from certify.claims.normal.prior_claim import PriorClaim
+
     if not isinstance(claim, PriorClaim):
-        kind = "model" if claim.kind in PRIOR_KINDS else claim.kind
-        return registry.load(registry.VERIFIERS[kind])(claim, verdict, steps), ""
+        return registry.load(registry.VERIFIERS["model"])(claim, verdict, steps), ""
     verify = registry.load(registry.VERIFIERS["one prior" if claim.single else "family"])
     finding, limits = verify(claim, verdict, steps)
     remark = f" Where {' or '.join(limits)}, the formula for m stands for its limit."

@@ -9,8 +9,8 @@ from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
 from certify.claims.language.expr import Expr
 from certify.claims.language.meaning import rational
+from certify.claims.language.ranges import Bound, Range
 from certify.claims.language.syntax import Parser, Tree, excerpt, names, number_text, parse, show
-from certify.claims.normal.priors import Bound, Range
 
 _CONSTANTS = {"pi", "e"}
 _MAX_SUBJECT = 120

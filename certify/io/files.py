@@ -7,7 +7,6 @@ import stat
 from contextlib import suppress
 from functools import partial
 
-from certify.checker.report import read as read_certificate
 from certify.claims.certificate import Certificate, FilePath
 from certify.claims.errors import BadInput, Malformed
 
@@ -97,12 +96,11 @@ def save(certificate: Certificate, path: FilePath, force: bool = False) -> str:
     target = os.fspath(path)
     if os.path.isdir(target) or not os.path.basename(target):
         target = os.path.normpath(os.path.join(target, default_name(certificate)))
-    with suppress(Malformed):
-        if (
-            os.path.isfile(target)
-            and not force
-            and read_certificate(target).identifier == certificate.identifier
-        ):
-            return target
+    if os.path.isfile(target) and not force:
+        from certify.checker.report import read
+
+        with suppress(Malformed):
+            if read(target).identifier == certificate.identifier:
+                return target
     write_file(target, dumps(certificate).encode(), force)
     return target

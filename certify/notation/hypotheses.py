@@ -8,9 +8,9 @@ from certify.claims.errors import BadInput, Unproved
 from certify.claims.language.calculus import expand, together
 from certify.claims.language.expr import Expr, factors_of, is_positive, symbol, variables
 from certify.claims.language.meaning import meaning
+from certify.claims.language.ranges import Bound, Range
 from certify.claims.language.syntax import Tree, names, parse
 from certify.claims.normal.prior_claim import Dimensions
-from certify.claims.normal.priors import Bound, Range
 
 
 class Family(NamedTuple):

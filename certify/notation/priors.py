@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from certify.claims.errors import BadInput
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import Tree, excerpt, names, parse, replace, show
 from certify.claims.normal.catalogue import FORMS, NAMED
 from certify.claims.normal.prior_claim import Dimensions
-from certify.claims.normal.priors import Prior, Range, parse_prior
+from certify.claims.normal.priors import Prior, parse_prior
 from certify.notation.formulas import BRACKETS, Reader
 from certify.notation.hypotheses import Family
 from certify.notation.laws import CHANGES, LAWS, change_to_variance, expand_law

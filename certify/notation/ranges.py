@@ -4,8 +4,8 @@ from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
 from certify.claims.errors import BadInput
+from certify.claims.language.ranges import MAX_PARAMETERS, Bound, Range
 from certify.claims.language.syntax import Tree, excerpt, names, replace, show
-from certify.claims.normal.priors import MAX_PARAMETERS, Bound, Range
 from certify.notation.formulas import Reader
 from certify.notation.linear import solve
 from certify.notation.messages import two_ways

@@ -1,8 +1,10 @@
 """The one way in for whatever a user typed or passed.
 
 A catalogue prior with plain numbers, and a plain k, are in the claim language already. The
-translator is loaded only for other input.
+translator is loaded only for other input, and the language of priors only for a prior.
 """
+
+from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
@@ -13,11 +15,11 @@ from typing import TYPE_CHECKING, SupportsIndex
 from certify.claims.context import job
 from certify.claims.errors import BadInput
 from certify.claims.language.syntax import Tree, excerpt, show
-from certify.claims.normal.prior_claim import Dimensions, parse_dimensions
-from certify.claims.normal.priors import Prior, parse_prior
 
 if TYPE_CHECKING:
     from certify.claims.inequality import Inequality
+    from certify.claims.normal.prior_claim import Dimensions
+    from certify.claims.normal.priors import Prior
 
 _PLAIN_PRIOR = r"[a-z-]+(\(([a-z]+=[-0-9./]+(, ?|\)$))+)?"
 
@@ -28,6 +30,9 @@ def typed_prior(prior: object, k: Dimensions | None = None) -> Prior:
     >>> print(typed_prior("sd(1/(1+τ²))"), typed_prior("beta(1/2, b) where b in (0, 1]"))
     mixture(1/(1+v)*v^(-1/2)) beta(a=1/2, b=b) where 0 < b <= 1
     """
+    from certify.claims.normal.prior_claim import Dimensions
+    from certify.claims.normal.priors import parse_prior
+
     if isinstance(prior, str) and re.fullmatch(_PLAIN_PRIOR, prior):
         with suppress(BadInput):
             return parse_prior(prior)
@@ -44,6 +49,8 @@ def typed_dimensions(k: object) -> Dimensions:
     >>> print(typed_dimensions(">= 5"), typed_dimensions(range(3, 8)))
     5.. 3..7
     """
+    from certify.claims.normal.prior_claim import Dimensions, parse_dimensions
+
     if isinstance(k, str | int):
         with suppress(BadInput):
             return parse_dimensions(str(k))
@@ -127,7 +134,7 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def typed_inequality(text: object, on: object, k: object = None) -> "Inequality":
+def typed_inequality(text: object, on: object, k: object = None) -> Inequality:
     from certify.notation.inequalities import translate
     from certify.notation.objects import formula_text
 

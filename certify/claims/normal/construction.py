@@ -8,11 +8,12 @@ from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
 from certify.claims.language.expr import Symbol
 from certify.claims.language.meaning import Reading, meaning, rational
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import Tree, excerpt, names, number_text, parse, replace, show
 from certify.claims.normal import wording
 from certify.claims.normal.forms import S, U
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim, parse_dimensions
-from certify.claims.normal.priors import Prior, Range, parse_ranges
+from certify.claims.normal.priors import Prior, parse_ranges
 
 #: The letters that a statement uses for itself.
 _LETTERS = (*wording.LETTERS, "f", "p", "q", "z", "phi")

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from certify.claims.certificate import exact_number, require_keys
 from certify.claims.errors import BadInput
+from certify.claims.language.ranges import Bound, Range
 from certify.claims.language.syntax import Tree, names, number_text, parse
 from certify.claims.normal import model_wording, prior_claim, wording
 from certify.claims.normal.models import DEFAULT
 from certify.claims.normal.prior_claim import PriorClaim
-from certify.claims.normal.priors import Bound, Range
 
 PREFIX = "predictive-"
 _MINIMAX = "the Bayes predictive density is minimax under Kullback-Leibler loss"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from certify.claims.errors import BadInput
 from certify.claims.language.meaning import rational, suggestion
+from certify.claims.language.ranges import MAX_PARAMETERS, Bound, Range
 from certify.claims.language.syntax import (
     Parser,
     Tree,
@@ -17,7 +18,6 @@ from certify.claims.language.syntax import (
 from certify.claims.normal.catalogue import FORMS, NAMED
 
 MAX_COMPONENTS = 50
-MAX_PARAMETERS = 8
 _RESERVED = ("k", "pi", "e", "inf")
 #: Never part of a finite mixture, even with weight 0: the first component words the statement.
 _STAND_ALONE = ("radial", "density", "marginal", "transform")
@@ -37,27 +37,6 @@ class Component(NamedTuple):
         items = [f"{key}={show(value)}" for key, value in self.arguments.items()]
         inside = ", ".join([show(self.formula), *items] if self.formula else items)
         return f"{self.name}({inside})" if inside else self.name
-
-
-class Bound(NamedTuple):
-    value: Tree
-    open: bool
-
-
-class Range(NamedTuple):
-    """The values of one parameter. An end may use k and earlier parameters; None is infinite."""
-
-    name: str
-    lower: Bound | None
-    upper: Bound | None
-
-    def __str__(self) -> str:
-        lower, upper = self.lower, self.upper
-        if lower and not upper:
-            return f"{self.name} {'>' if lower.open else '>='} {show(lower.value)}"
-        left = f"{show(lower.value)} {'<' if lower.open else '<='} " if lower else ""
-        right = f" {'<' if upper.open else '<='} {show(upper.value)}" if upper else ""
-        return left + self.name + right if upper else f"-inf < {self.name} < inf"
 
 
 class Prior(NamedTuple):

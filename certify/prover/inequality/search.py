@@ -9,8 +9,8 @@ from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import BadInput, Unproved
 from certify.claims.inequality import Inequality
 from certify.claims.language.expr import Expr
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import number_text, parse, replace, show
-from certify.claims.normal.priors import Range
 from certify.prover.choices import step_of
 from certify.prover.inequality.cover import Goal, Violated, find_cover
 

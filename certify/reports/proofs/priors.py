@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from certify.checker.normal.families.region import coordinate
 from certify.claims.certificate import Step, exact_number
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import parse, show
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim, parse_dimensions
-from certify.claims.normal.priors import Range
 from certify.reports.proofs import kernels, marginals, properties, risk, stein
 from certify.reports.proofs.grouping import Row, grouped
 from certify.reports.proofs.regions import region

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from certify.checker.replay import Theorem
 from certify.claims.certificate import exact_number
+from certify.claims.language.ranges import Range
 from certify.claims.normal.model_claim import NormalClaim
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim
-from certify.claims.normal.priors import Range
 from certify.reports.theorems.labels import ORDER, is_basic, listed
 from certify.reports.typesetting.tidying import numeral
 

@@ -18,10 +18,10 @@ from certify.claims.errors import BadInput, Malformed, Unproved, require
 from certify.claims.language.calculus import substitute
 from certify.claims.language.expr import ONE, ZERO, Expr, Symbol, symbol, variables
 from certify.claims.language.meaning import meaning
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import Tree, names, number_text, parse
 from certify.claims.normal.forms import K
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim
-from certify.claims.normal.priors import Range
 
 if TYPE_CHECKING:
     from certify.claims.normal.models import Reduction

@@ -10,10 +10,10 @@ from certify.claims.certificate import Step
 from certify.claims.language.calculus import is_rational_function, together
 from certify.claims.language.expr import Expr, symbol
 from certify.claims.language.meaning import meaning
+from certify.claims.language.ranges import Range
 from certify.claims.language.syntax import parse, show
 from certify.claims.normal.forms import K
 from certify.claims.normal.prior_claim import Dimensions
-from certify.claims.normal.priors import Range
 from certify.prover.choices import step_of
 from certify.prover.formulas import text
 
