@@ -4,24 +4,33 @@ A module is loaded when a proof first needs it, so a referee reads only what a r
 """
 
 from importlib import import_module
-from typing import Any
+from typing import Any, NamedTuple
 
+from certify.claims.certificate import Step
+from certify.claims.claim import PREDICTIVE_KINDS, PRIOR_KINDS
+from certify.claims.context import precision
 from certify.claims.errors import Malformed, Unproved
 from certify.claims.language.syntax import excerpt
 
-#: For each kind of claim, `verify(claim, verdict, steps)`.
+
+class Found(NamedTuple):
+    """What a proof adds to the statement."""
+
+    #: A counterexample, say.
+    finding: str = ""
+    #: The places where the formula of a given marginal is read as its limit.
+    limits: tuple[str, ...] = ()
+
+
+#: For each kind of claim, `verify(claim, verdict, steps)`, which returns a `Found` or raises.
 VERIFIERS = {
-    "one prior": "normal.proof:verify",
-    "family": "normal.families.proof:verify",
-    "model": "normal.reduction:verify",
+    **dict.fromkeys(PRIOR_KINDS, "normal.proof:verify"),
+    **dict.fromkeys(PREDICTIVE_KINDS, "normal.comparing.prediction:verify"),
+    "max-risk": "normal.risk.supremum:verify",
+    "dominates": "normal.comparing.domination:verify",
     "construction": "normal.constructions.proof:verify",
     "inequality": "inequality.proof:verify",
     "sparse-risk": "sparse.proof:verify",
-    "max-risk": "normal.risk.supremum:verify",
-    "estimators": "normal.comparing.pieces:verify",
-    "dominates": "normal.comparing.domination:verify",
-    "predictive-stein": "normal.comparing.prediction:verify",
-    "predictive-minimax": "normal.comparing.prediction:verify",
 }
 
 #: For each claim about one prior, `verify(prior, verdict, steps)`, where the prior is `Existing`.
@@ -152,16 +161,17 @@ def load(home: str) -> Any:
     return getattr(import_module(f"certify.checker.{module}"), name)
 
 
-def require_known(rule: str) -> None:
-    """Raise `Malformed` unless the rule belongs to the format."""
-    if not any(rule in rules for rules in RULES.values()):
-        raise Malformed(f"{excerpt(rule)} is not a rule that this release knows")
-
-
 def rule_for(place: str, rule: str) -> Any:
     """The function that checks the rule. Raises unless the rule may stand in that place."""
-    require_known(rule)
+    if not any(rule in rules for rules in RULES.values()):
+        raise Malformed(f"{excerpt(rule)} is not a rule that this release knows")
     if rule not in RULES[place]:
         allowed = ", ".join(RULES[place])
         raise Unproved(f"the step {rule!r} does not show this; the rules here are {allowed}")
     return load(RULES[place][rule])
+
+
+def apply(place: str, step: Step, *given: object) -> Any:
+    """Check the step at its own precision, as `rule(*given, step)`, and return what that gives."""
+    with precision(step.bits):
+        return rule_for(place, step.rule)(*given, step)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from certify.checker import registry
-from certify.claims.certificate import VERDICTS, Certificate, Step
-from certify.claims.claim import PRIOR_KINDS, Claim, read_claim
+from certify.claims.certificate import VERDICTS, Certificate
+from certify.claims.claim import Claim, read_claim
 from certify.claims.context import BUDGET, job, state
 from certify.claims.errors import BadInput, Malformed
+from certify.claims.language import pieces  # noqa: F401  (Its constants are no job's work.)
 
 
 class Theorem(NamedTuple):
@@ -43,20 +44,9 @@ def replay(certificate: Certificate, load: Callable[[], Any] | None = None) -> T
             claim = read_claim(certificate.claim)
         except BadInput as error:
             raise Malformed(f"in the claim: {error}") from None
-        finding, remark = _verify(claim, certificate.verdict, certificate.proof)
-        statement = claim.statement(certificate.verdict, finding) + remark
+        verify = registry.load(registry.VERIFIERS[claim.kind])
+        finding, limits = verify(claim, certificate.verdict, certificate.proof)
+        statement = claim.statement(certificate.verdict, finding)
+        if limits:
+            statement += f" Where {' or '.join(limits)}, the formula for m stands for its limit."
         return Theorem(certificate, claim, statement, BUDGET - (state.work_left or 0), finding)
-
-
-def _verify(claim: Claim, verdict: str, steps: list[Step]) -> tuple[str, str]:
-    """Replay the steps. Returns the finding, such as a counterexample, and a closing remark."""
-    if claim.kind not in PRIOR_KINDS:
-        return registry.load(registry.VERIFIERS[claim.kind])(claim, verdict, steps), ""
-    from certify.claims.normal.prior_claim import PriorClaim
-
-    if not isinstance(claim, PriorClaim):
-        return registry.load(registry.VERIFIERS["model"])(claim, verdict, steps), ""
-    verify = registry.load(registry.VERIFIERS["one prior" if claim.single else "family"])
-    finding, limits = verify(claim, verdict, steps)
-    remark = f" Where {' or '.join(limits)}, the formula for m stands for its limit."
-    return finding, remark if limits else ""

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from fractions import Fraction
 from os import PathLike
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from certify.claims.context import DEFAULT_BITS, MAX_BITS
 from certify.claims.errors import BadInput, Malformed
@@ -22,6 +22,7 @@ _NUMBER = r"-?[0-9]+(\.[0-9]+)?(e-?[0-9]+)?|-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})
 
 Json = dict[str, Any]
 FilePath = str | PathLike[str]
+_T = TypeVar("_T")
 
 
 def require_keys(
@@ -69,6 +70,14 @@ class Step:
         if value.denominator != 1 or not least <= value <= most:
             self._bad(key, f"an integer within the limits {least} to {most}")
         return value.numerator
+
+    def parsed(self, key: str, read: Callable[[str], _T]) -> _T:
+        """What `read` makes of a string. If it refuses that, the step is malformed."""
+        text = self.text(key)
+        try:
+            return read(text)
+        except BadInput as error:
+            raise Malformed(f"{key!r} in a {excerpt(self.rule)} step: {error}") from None
 
     def steps(self, key: str) -> list[Step]:
         value = self.data.get(key)

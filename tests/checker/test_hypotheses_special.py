@@ -363,7 +363,7 @@ def test_bounds_that_do_not_contain_the_enclosure_are_rejected(monkeypatch, foun
 )
 def test_a_misshapen_sparse_proof_is_rejected(monkeypatch, verdict, steps, error):
     monkeypatch.setattr(proof, "worst_total", lambda *_: Dyadic(2, 4))
-    assert proof.verify(claimed("1", "5"), "proved", [ROUGH])
+    assert proof.verify(claimed("1", "5"), "proved", [ROUGH]).finding
     with pytest.raises(error):
         proof.verify(claimed("1", "5"), verdict, steps)
 

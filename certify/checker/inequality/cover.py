@@ -17,7 +17,7 @@ from certify.checker.inequality.steep import SteepModels
 from certify.checker.inequality.waves import Waves
 from certify.claims.certificate import MAX_ORDER, Step
 from certify.claims.context import precision
-from certify.claims.errors import BadInput, Malformed, Unproved, require
+from certify.claims.errors import Malformed, Unproved, require
 from certify.claims.language import expr
 from certify.claims.language.calculus import together
 from certify.claims.language.expr import Expr, Symbol
@@ -30,10 +30,7 @@ MAX_GERM_ORDER = 200
 
 def point_of(step: Step, key: str) -> Expr:
     """A constant in a step, which is proved to be defined."""
-    try:
-        return signs.constant(meaning(parse(step.text(key)), {}))
-    except BadInput as error:
-        raise Malformed(f"{key!r} in a {excerpt(step.rule)} step: {error}") from None
+    return step.parsed(key, lambda text: signs.constant(meaning(parse(text), {})))
 
 
 def compare(a: Expr, b: Expr) -> int:

@@ -15,6 +15,7 @@ from certify.checker.inequality.cover import (
     point_of,
     require_cover,
 )
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved, require
@@ -165,13 +166,13 @@ class Problem:
         return self.contains(point) and self.sign_at(link.margin, point) in failing
 
 
-def verify(claim: Inequality, verdict: str, steps: list[Step]) -> str:
+def verify(claim: Inequality, verdict: str, steps: list[Step]) -> Found:
     """Replay a cover for each link, or one witness. Returns what the statement must add."""
     problem = Problem(claim)
     problem.require_continuous()
     if verdict == "refuted":
         require([step.rule for step in steps] == ["witness"], "the refutation is one witness step")
-        return _witness(problem, steps[0])
+        return Found(_witness(problem, steps[0]))
     groups: list[list[Step]] = [[]]
     for step in steps:
         if step.rule == "next":
@@ -191,9 +192,8 @@ def verify(claim: Inequality, verdict: str, steps: list[Step]) -> str:
                     not problem.fails_at(link, point), f"it is strict at {problem.place(point)}"
                 )
     places = " or ".join(f"`{problem.text(point)}`" for point in problem.gaps)
-    return (
-        f"Where `{problem.x.name}` is {places}, each side stands for its limit." if places else ""
-    )
+    remark = f"Where `{problem.x.name}` is {places}, each side stands for its limit."
+    return Found(remark if places else "")
 
 
 def _witness(problem: Problem, step: Step) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from certify.checker import registry
 from certify.checker.normal.marginals.existence import Existing
 from certify.checker.normal.problem import Problem
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.language.syntax import number_text
 from certify.claims.normal.forms import Form, Given, Member
@@ -20,18 +21,11 @@ if TYPE_CHECKING:
 Point = Mapping[str, Fraction]
 
 
-class Found(NamedTuple):
-    """What a statement must add: the finding, and the places where m is read as its limit."""
-
-    finding: str
-    limits: list[str]
-
-
-def limits_of(form: Form, gaps: Iterable[Fraction]) -> list[str]:
+def limits_of(form: Form, gaps: Iterable[Fraction]) -> tuple[str, ...]:
     """The gaps of a given marginal, as text. Those of a density have no mass."""
     if not isinstance(form, Given):
-        return []
-    return [f"`{form.variable.name}` is `{number_text(point)}`" for point in sorted(gaps)]
+        return ()
+    return tuple(f"`{form.variable.name}` is `{number_text(point)}`" for point in sorted(gaps))
 
 
 def problem_in(claim: PriorClaim, k: int) -> Problem | None:
@@ -51,16 +45,17 @@ def case_of(claim: "NormalClaim", point: Point) -> tuple[Member, Problem | None]
     return member(claim.prior, k, point), problem_in(claim, k)
 
 
-def verify(claim: PriorClaim, verdict: str, steps: list[Step]) -> Found:
-    """Verify the verdict for the claim's one prior."""
-    request, problem = case_of(claim, {"k": Fraction(claim.k.first)})
-    return verify_member(claim.kind, request, verdict, steps, problem)
+def verify(claim: "NormalClaim", verdict: str, steps: list[Step]) -> Found:
+    """Verify the verdict for one prior or estimator, or a family of them, in any model."""
+    if isinstance(claim, PriorClaim) and claim.single:
+        return verify_case(claim, verdict, {"k": Fraction(claim.k.first)}, steps)
+    home = "families.proof" if isinstance(claim, PriorClaim) else "reduction"
+    found: Found = registry.load(f"normal.{home}:verify")(claim, verdict, steps)
+    return found
 
 
-def verify_member(
-    kind: str, request: Member, verdict: str, steps: list[Step], problem: Problem | None = None
-) -> Found:
-    """Verify that the member exists, and that the steps prove the verdict for it."""
-    prior = Existing(request, problem)
-    finding = registry.load(registry.PROPERTIES[kind])(prior, verdict, steps)
+def verify_case(claim: PriorClaim, verdict: str, point: Point, steps: list[Step]) -> Found:
+    """Verify that the prior at the point exists, and that the steps prove the verdict for it."""
+    prior = Existing(*case_of(claim, point))
+    finding = registry.load(registry.PROPERTIES[claim.kind])(prior, verdict, steps)
     return Found(finding, limits_of(prior.form, prior.gaps))

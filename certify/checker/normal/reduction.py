@@ -3,15 +3,16 @@
 from certify.checker import registry
 from certify.checker.analysis.covers import first_gap
 from certify.checker.normal.problem import Problem, Setting
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
-from certify.claims.errors import BadInput, Malformed, require
+from certify.claims.errors import require
 from certify.claims.language.expr import ONE
 from certify.claims.normal import model_wording
 from certify.claims.normal.model_claim import ModelClaim
 from certify.claims.normal.models import NOTHING, Freedom, Kappa, Reduction, parse_freedom
 
 
-def verify(claim: ModelClaim, verdict: str, steps: list[Step]) -> str:
+def verify(claim: ModelClaim, verdict: str, steps: list[Step]) -> Found:
     """Verify the model and any bound on κ, and then the steps for the problem that these leave."""
     from certify.checker.normal.matrices import require_valid
 
@@ -23,25 +24,24 @@ def verify(claim: ModelClaim, verdict: str, steps: list[Step]) -> str:
         remark = f"`κ {'≥' if verdict == 'proved' else '≤'} {steps[0].text('value')}`"
         steps = steps[1:]
     df = claim.model.df
-    finding = (by_df if df and df.first != df.last else _reduced)(claim, verdict, steps)
-    return "; ".join(filter(None, [finding, remark * (claim.kind == "stein")]))
+    finding, limits = (by_df if df and df.first != df.last else _reduced)(claim, verdict, steps)
+    return Found("; ".join(filter(None, [finding, remark * (claim.kind == "stein")])), limits)
 
 
-def _reduced(claim: ModelClaim, verdict: str, steps: list[Step]) -> str:
+def _reduced(claim: ModelClaim, verdict: str, steps: list[Step]) -> Found:
     reduced = claim.reduced
     if claim.model.spread != NOTHING and verdict == "proved" and not claim.single:
         reduced = reduced._replace(kind="stein")  # No bound on the risk holds with a spread.
-    family = "estimators" if claim.prior.is_estimator else "family"
-    check = registry.load(registry.VERIFIERS["one prior" if claim.single else family])
-    finding: str = check(reduced, verdict, steps).finding
-    return finding.replace("for k = ", "for d = ") if claim.model.q else finding
+    home = "proof" if claim.single else "families.proof"
+    found: Found = registry.load(f"normal.{home}:verify")(reduced, verdict, steps)
+    return found
 
 
 def with_df(claim: ModelClaim, df: Freedom) -> ModelClaim:
     return claim._replace(model=claim.model._replace(df=df))
 
 
-def by_df(claim: ModelClaim, verdict: str, steps: list[Step]) -> str:
+def by_df(claim: ModelClaim, verdict: str, steps: list[Step]) -> Found:
     """`df` steps that cover the range of the degrees of freedom, or one that refutes at one."""
     whole = claim.model.df
     assert whole is not None
@@ -49,20 +49,17 @@ def by_df(claim: ModelClaim, verdict: str, steps: list[Step]) -> str:
     parts = []
     for step in steps:
         step.keys("range", "proof")
-        try:
-            parts.append(df := parse_freedom(step.text("range")))
-        except BadInput as error:
-            raise Malformed(f"in a 'df' step: {error}") from None
+        parts.append(df := step.parsed("range", parse_freedom))
         ends_within = whole.last is None or (df.last is not None and df.last <= whole.last)
         require(whole.first <= df.first and ends_within, "a range of df lies within the claim's")
         require(verdict == "proved" or df.first == df.last, "a refutation is for one df")
-        finding = _reduced(with_df(claim, df), verdict, step.steps("proof"))
+        found = _reduced(with_df(claim, df), verdict, step.steps("proof"))
     if verdict == "refuted":
         require(len(steps) == 1, "the refutation is one df step")
-        return f"with `n = {parts[0]}`, {finding}"
+        return found._replace(finding=f"with `n = {parts[0]}`, {found.finding}")
     extents = [[(df.first, df.last and df.last + 1)] for df in (whole, *parts)]
     require(not first_gap(extents[0], extents[1:]), "the df steps leave no gap")
-    return ""
+    return Found()
 
 
 def kappa(claim: ModelClaim, verdict: str, step: Step) -> Kappa:

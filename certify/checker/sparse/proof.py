@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from certify.checker.arithmetic.elementary import log
 from certify.checker.arithmetic.interval import Interval
+from certify.checker.registry import Found
 from certify.checker.sparse.cells import Cells
 from certify.checker.sparse.curves import Curve, Risk, Variance
 from certify.checker.sparse.posterior import GUARD_BITS, SPARE_BITS, Posterior
@@ -104,8 +105,8 @@ def _text(x: Fraction, digits: int, rounding: str) -> str:
     return f"{quotient:g}".replace("+", "")
 
 
-def verify(claim: SparseClaim, verdict: str, steps: Sequence[Step]) -> str:
-    """Check that the claimed bounds hold, and return the bounds on the ratio as text."""
+def verify(claim: SparseClaim, verdict: str, steps: Sequence[Step]) -> Found:
+    """Check that the claimed bounds hold, and find the bounds on the ratio."""
     require(verdict == "proved", "the verdict on a sparse risk is 'proved'")
     require(bool(steps) and steps[0].rule == "cells", "the proof starts with a 'cells' step")
     claimed = {"risk": claim.total.ends, "variance": claim.posterior_variance.ends}
@@ -124,4 +125,4 @@ def verify(claim: SparseClaim, verdict: str, steps: Sequence[Step]) -> str:
             else:
                 require(ends[0] <= found.lower, f"the total {name} is at least its lower bound")
                 require(found.upper <= ends[1], f"the total {name} is at most its upper bound")
-    return str(ratio(claim) or "")
+    return Found(str(ratio(claim) or ""))

@@ -184,3 +184,25 @@ def test_a_formula_that_cannot_be_evaluated_is_not_called_zero():
 def test_another_model_needs_a_scale_mixture_of_its_dimension(prior, k):
     with job(), pytest.raises(Unproved, match="needs a scale mixture"):
         Existing(request(prior), Problem(k, Fraction(4)))
+
+
+GAPPED = "marginal((s-1)/(s-1)/(1+s))"
+
+
+def test_the_largest_risk_says_where_a_formula_stands_for_its_limit():
+    statement = certify.risk(GAPPED, 5, max=True, digits=2).result.statement
+    assert statement.endswith("Where s is 1, the formula for m stands for its limit.")
+
+
+@pytest.mark.parametrize(
+    ("prior", "rival", "k", "places"),
+    [
+        (GAPPED, "marginal(1/(1+s))", 5, "s is 1 for δ_1"),
+        ("marginal(1/(1+s))", GAPPED, "5..", "s is 1 for δ_2"),
+        (GAPPED, "marginal((s-2)/(s-2)/(1+s))", 5, "s is 1 for δ_1 or s is 2 for δ_2"),
+        (GAPPED, "flat", 5, "s is 1 for δ_1"),
+    ],
+)
+def test_a_domination_says_whose_formula_stands_for_its_limit(prior, rival, k, places):
+    statement = certify.prove(prior, k, dominates=rival).statement
+    assert statement.endswith(f"Where {places}, the formula for m stands for its limit.")

@@ -112,7 +112,7 @@ def test_a_region_of_estimators_has_one_step(claim):
     step = {"rule": "pointwise" if "rival" in claim else "pieces", "size": "k"}
     claim = claim | {"prior": "james-stein"}
     assert replay(claim, [step], "proved", "3..").valid
-    assert_rejected(replay(claim, [step, step], "proved", "3.."), "has one step")
+    assert_rejected(replay(claim, [step, step], "proved", "3.."), "stands alone")
 
 
 def test_only_an_absolute_value_is_cut_as_one():

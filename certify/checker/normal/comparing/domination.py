@@ -5,18 +5,20 @@ from functools import partial
 
 from certify.checker import registry
 from certify.checker.normal.comparing import pieces
-from certify.checker.normal.families.proof import verify_cover
+from certify.checker.normal.families import proof as families
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.families.validity import family_form
 from certify.checker.normal.marginals.base import Marginal, ScaleMixture
-from certify.checker.normal.marginals.existence import marginal_of
+from certify.checker.normal.marginals.existence import Existing
 from certify.checker.normal.marginals.given import Formula
 from certify.checker.normal.marginals.shrinker import require_tame
-from certify.checker.normal.proof import Found, Point, case_of
+from certify.checker.normal.proof import Point, case_of, limits_of
+from certify.checker.normal.proof import verify as verify_minimax
 from certify.checker.normal.risk import bound, proof, unbiased
 from certify.checker.normal.risk.exact import risk_at
 from certify.checker.normal.risk.tails import risk_tail
 from certify.checker.normal.risk.unbiased import Cell
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
@@ -32,27 +34,21 @@ from certify.claims.normal.risk_claims import Domination, reduced
 UNSHRUNK = "estimator(0)"
 
 
-def verify(claim: Domination, verdict: str, steps: list[Step]) -> str:
+def verify(claim: Domination, verdict: str, steps: list[Step]) -> Found:
     about, rival = reduced(proof.valid(claim.about)), reduced(claim.rival)
     if [step.rule for step in steps] == ["improves"]:
         steps[0].keys("proof")
         holds = verdict == "proved" and str(rival.prior) == UNSHRUNK
         require(holds and is_scale_mixture(about.prior), "a scale mixture is compared with X")
-        kind = "model" if about.within else "one prior" if about.single else "family"
-        registry.load(registry.VERIFIERS[kind])(claim.about, verdict, steps[0].steps("proof"))
-        return ""
-    member = partial(_member, about, rival, verdict)
-    finding = verify_cover(
-        about, verdict, steps, member, partial(replay_region, rival.prior)
-    ).finding
-    if about.single:
-        return finding.partition(", ")[2]
-    return finding.replace("for k = ", "for d = ") if about.k != claim.about.k else finding
+        return verify_minimax(claim.about, verdict, steps[0].steps("proof"))._replace(finding="")
+    member, region = partial(_member, about, rival, verdict), partial(replay_region, rival.prior)
+    finding, limits = families.verify(about, verdict, steps, member, region)
+    return Found(finding.partition(", ")[2] if about.single else finding, limits)
 
 
 def replay_region(rival: Prior, region: Region, steps: list[Step]) -> None:
-    require(len(steps) == 1, "a region has one step")
-    registry.rule_for("region-dominates", steps[0].rule)(region, rival, steps[0])
+    require(len(steps) == 1, f"a {steps[0].rule} step stands alone")
+    registry.apply("region-dominates", steps[0], region, rival)
 
 
 def pointwise(region: Region, rival: Prior, step: Step) -> None:
@@ -98,25 +94,29 @@ def kubokawa(region: Region, rival: Prior, step: Step) -> None:
 def _member(
     about: PriorClaim, rival: PriorClaim, verdict: str, point: Point, steps: list[Step]
 ) -> Found:
-    own, other = (
-        marginal_of(*case_of(about, point)),
-        marginal_of(*case_of(rival, {"k": point["k"]})),
-    )
+    """Compare the two at one point. The rival sees only its k."""
+    both = Existing(*case_of(about, point)), Existing(*case_of(rival, {"k": point["k"]}))
+    finding = _compare(both[0].marginal, both[1].marginal, verdict, steps)
+    places = ((i, x) for i, each in enumerate(both, 1) for x in limits_of(each.form, each.gaps))
+    return Found(finding, tuple(f"{place} for `δ_{i}`" for i, place in places))
+
+
+def _compare(own: Marginal, other: Marginal, verdict: str, steps: list[Step]) -> str:
     rules = [step.rule for step in steps]
     if verdict == "proved":
         require(rules[-2:] == ["risk", "risk-tail"], "the proof ends with risk and risk-tail")
         require_dominates(own, other, steps)
-        return Found("", [])
+        return ""
     if rules == ["same"]:
         same(own, other, steps[0])
-        return Found("the two have the same risk at every θ", [])
+        return "the two have the same risk at every θ"
     proofs, risks = unbiased.two_proofs(steps, "risk-at"), []
     for marginal, (*others, step) in zip((own, other), proofs, strict=True):
         cells = unbiased.read_cells(marginal, others)
         with precision(step.bits):
             risks.append(risk_at(marginal, cells, step))
     excess = risks[0].lower - risks[1].upper
-    return Found(proof.exceeding(own.problem.setting, steps[-1], "that of `δ_2`", excess), [])
+    return proof.exceeding(own.problem.setting, steps[-1], "that of `δ_2`", excess)
 
 
 def difference(own: Cell, other: Cell) -> Cell:

@@ -5,38 +5,19 @@ Each is cut at its kinks, which may move with the member. docs/proofs/risk.md ha
 
 from collections.abc import Iterator
 
-from certify.checker import registry
 from certify.checker.algebra.walker import unforked
 from certify.checker.normal.cases import Span
-from certify.checker.normal.families.proof import verify_cover
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.marginals.shrinker import excess_of
-from certify.checker.normal.proof import Found, Point, case_of, verify_member
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved, require
 from certify.claims.language.calculus import linear_slope, substitute, together
 from certify.claims.language.expr import ZERO, Expr, Node, power
 from certify.claims.normal.forms import Shrinking, W
 from certify.claims.normal.members import member
-from certify.claims.normal.prior_claim import PriorClaim
 from certify.claims.normal.priors import Prior
 
 WHOLE: Span = (W, ZERO, None)
-
-
-def verify(claim: PriorClaim, verdict: str, steps: list[Step]) -> Found:
-    """Verify `stein` or `minimax` for a range or a family of estimators."""
-
-    def replay_member(point: Point, inner: list[Step]) -> Found:
-        prior, problem = case_of(claim, point)
-        return verify_member(claim.kind, prior, verdict, inner, problem)
-
-    return verify_cover(claim, verdict, steps, replay_member, replay_region)
-
-
-def replay_region(region: Region, steps: list[Step]) -> None:
-    require(len(steps) == 1, "a region of estimators has one step")
-    registry.rule_for("region-estimator", steps[0].rule)(region, steps[0])
 
 
 def formula_of(region: Region, prior: Prior) -> Expr:

@@ -9,13 +9,14 @@ from certify.checker.normal.families import proof as families
 from certify.checker.normal.marginals.base import Marginal
 from certify.checker.normal.marginals.existence import marginal_of
 from certify.checker.normal.problem import Setting
-from certify.checker.normal.proof import Found, Point, verify_member
+from certify.checker.normal.proof import Point, case_of, verify_case
 from certify.checker.normal.risk import exact, unbiased
 from certify.checker.normal.risk.laws import law_of, poisson_weights
 from certify.checker.normal.risk.proof import exceeding
 from certify.checker.normal.risk.unbiased import Cell
 from certify.checker.normal.stein.cell import as_mixture
 from certify.checker.normal.stein.tail import integrals_of
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
@@ -24,21 +25,19 @@ from certify.claims.normal.members import member
 from certify.claims.normal.prediction import Prediction
 
 
-def verify(claim: Prediction, verdict: str, steps: list[Step]) -> str:
+def verify(claim: Prediction, verdict: str, steps: list[Step]) -> Found:
     """Only Stein's condition is refuted by one member of the family."""
     if verdict == "proved":
-        return families.verify(claim.family, verdict, steps).finding
-    is_stein = claim.about.kind == "stein"
-    cases, replay = (claim.family, _failure) if is_stein else (claim.about, _refutation)
-    return families.verify_cover(
-        cases, verdict, steps, partial(replay, claim), families.replay_region
-    ).finding
+        return families.verify(claim.family, verdict, steps)
+    if claim.about.kind == "stein":
+        return families.verify(claim.family, verdict, steps, partial(_failure, claim))
+    return families.verify(claim.about, verdict, steps, partial(_refutation, claim))
 
 
 def _failure(claim: Prediction, point: Point, steps: list[Step]) -> Found:
     """The prior itself has a finite marginal, and Stein's condition fails for the point's c."""
-    marginal_of(member(claim.about.prior, point["k"], point))
-    return verify_member("stein", member(claim.family.prior, point["k"], point), "refuted", steps)
+    marginal_of(*case_of(claim.about, point))
+    return verify_case(claim.family, "refuted", point, steps)
 
 
 def both_ends(claim: Prediction, point: Point) -> list[tuple[Fraction, Marginal]]:
@@ -59,7 +58,7 @@ def _refutation(claim: Prediction, point: Point, steps: list[Step]) -> Found:
         with precision(part[-1].bits):
             means.append(log_mean(marginal, c, cells, part[-1]))
     excess = means[0].lower - means[1].upper
-    return Found(exceeding(Setting(), steps[-1], "`(k/2)·log(1 + 1/ρ)`", excess), [])
+    return Found(exceeding(Setting(), steps[-1], "`(k/2)·log(1 + 1/ρ)`", excess))
 
 
 def log_mean(marginal: Marginal, c: Fraction, cells: list[Cell], step: Step) -> Interval:

@@ -5,9 +5,10 @@ from functools import partial
 
 from certify.checker.analysis.orders import CONSTANT, Orders, X, near
 from certify.checker.normal.constructions import proof
-from certify.checker.normal.families.proof import Point, verify_cover
+from certify.checker.normal.families.proof import verify as verify_cover
 from certify.checker.normal.families.region import Region
-from certify.checker.normal.proof import Found
+from certify.checker.normal.proof import Point
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.errors import BadInput, require
 from certify.claims.language.calculus import change_variable, derivative, substitute, together
@@ -16,21 +17,17 @@ from certify.claims.normal.construction import FORMS, ConstructionFamily
 from certify.claims.normal.forms import S, U
 
 
-def verify(claim: ConstructionFamily, verdict: str, steps: list[Step]) -> str:
+def verify(claim: ConstructionFamily, verdict: str, steps: list[Step]) -> Found:
     """Verify the claim for every member, of which there is one, or refute it for one."""
 
     def replay_member(point: Point, inner: list[Step]) -> Found:
-        return Found(proof.verify(claim.member(point), verdict, inner), [])
+        return proof.verify(claim.member(point), verdict, inner)
 
-    cases, replay = claim.cases, partial(replay_region, claim)
-    return verify_cover(cases, verdict, steps, replay_member, replay).finding
+    return verify_cover(claim.cases, verdict, steps, replay_member, partial(replay_region, claim))
 
 
 def replay_region(claim: ConstructionFamily, region: Region, steps: list[Step]) -> None:
     """Verify that every member's m exists, is positive and meets Stein's condition."""
-    if not steps:
-        require(region.is_empty, "a region without a proof has no member")
-        return
     require(
         (claim.asked, steps[0].rule) == ("stein", "sign"), "a sign step starts a proof of stein"
     )

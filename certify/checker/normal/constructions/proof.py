@@ -10,6 +10,7 @@ from certify.checker.normal.constructions.base import Root
 from certify.checker.normal.constructions.mixture import Mixture
 from certify.checker.normal.constructions.spherical import Spherical
 from certify.checker.normal.properties import is_marginal
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
@@ -24,10 +25,11 @@ def root_of(claim: Construction) -> Spherical | Mixture:
     return Spherical(claim) if claim.form == "spherical" else Mixture(claim)
 
 
-def verify(claim: Construction | ConstructionFamily, verdict: str, steps: list[Step]) -> str:
-    if isinstance(claim, ConstructionFamily):
-        return str(registry.load("normal.constructions.family:verify")(claim, verdict, steps))
-    return replay_on(root_of(claim), claim.asked, verdict, steps)
+def verify(claim: Construction | ConstructionFamily, verdict: str, steps: list[Step]) -> Found:
+    if isinstance(claim, Construction):
+        return Found(replay_on(root_of(claim), claim.asked, verdict, steps))
+    found: Found = registry.load("normal.constructions.family:verify")(claim, verdict, steps)
+    return found
 
 
 def replay_on(root: Spherical | Mixture, asked: str, verdict: str, steps: list[Step]) -> str:
@@ -50,9 +52,7 @@ def replay_on(root: Spherical | Mixture, asked: str, verdict: str, steps: list[S
         return is_marginal.apply(formula, root.k, verdict, first)
     place = "construction-not-stein" if asked == "stein" else "construction-not-marginal"
     require(verdict == "refuted", "m has a closed form that shows a prior")
-    with precision(first.bits):
-        finding: str = registry.rule_for(place, first.rule)(root, first)
-    return finding
+    return str(registry.apply(place, first, root))
 
 
 def margin(root: Root) -> Expr:

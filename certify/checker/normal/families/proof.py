@@ -1,61 +1,77 @@
 """A claim about a range of dimensions or a family: steps that cover it, or one counterexample."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 
 from certify.checker import registry
 from certify.checker.analysis import signs
 from certify.checker.analysis.boxes import Side, holds
 from certify.checker.normal.families.region import Region, coordinate, inside, require_cover
-from certify.checker.normal.proof import Found, case_of, verify_member
+from certify.checker.normal.proof import Point, verify_case
+from certify.checker.registry import Found
 from certify.claims.certificate import Step, exact_number, require_keys
-from certify.claims.context import precision
 from certify.claims.errors import BadInput, Malformed, require
 from certify.claims.language.meaning import meaning
 from certify.claims.language.syntax import excerpt, number_text
 from certify.claims.normal.prior_claim import MAX_K, Dimensions, PriorClaim, parse_dimensions
 
-#: One member: k, then each parameter.
-Point = Mapping[str, Fraction]
 #: The rules that are proved for a κ below k, and for an unknown variance unless they say otherwise.
 _ANY_MODEL = ("monotone", "envelope", "corners", "sandwich")
 
 
-def verify(claim: PriorClaim, verdict: str, steps: list[Step]) -> Found:
-    def replay_member(point: Point, inner: list[Step]) -> Found:
-        prior, problem = case_of(claim, point)
-        return verify_member(claim.kind, prior, verdict, inner, problem)
+def replay_region(region: Region, steps: list[Step]) -> None:
+    """Verify that the steps, of which there is at least one, prove the claim in the region."""
+    first, kind = steps[0], region.claim.kind
+    place = "region-stein" if kind == "minimax" else f"region-{kind}"
+    if region.claim.prior.is_estimator:
+        place = "region-estimator"
+    elif not region.terms.is_plain:
+        require(first.rule in _ANY_MODEL, f"the rule {first.rule} holds in this model")
+    if place == "region-stein" and first.rule in registry.RULES["bounds"]:
+        registry.rule_for("comparison", "tail")(region, steps)
+    else:
+        require(len(steps) == 1, f"a {first.rule} step stands alone")
+        registry.apply(place, first, region)
 
-    return verify_cover(claim, verdict, steps, replay_member, replay_region)
 
-
-def verify_cover(
+def verify(
     claim: PriorClaim,
     verdict: str,
     steps: list[Step],
-    replay_member: Callable[[Point, list[Step]], Found],
-    replay_region: Callable[[Region, list[Step]], None],
+    replay_member: Callable[[Point, list[Step]], Found] | None = None,
+    replay_region: Callable[[Region, list[Step]], None] = replay_region,
 ) -> Found:
-    """Verify the claim for every member, of which there is one, or refute it for one."""
+    """Verify the claim for every member, of which there is one, or refute it for one.
+
+    A claim that only has the same cases, such as domination, brings its own two ways to replay.
+    """
+    replay_member = replay_member or partial(verify_case, claim, verdict)
     if verdict == "refuted":
         require([step.rule for step in steps] == ["member"], "the refutation is one member step")
         point = _read_member(claim, steps[0])
         finding, limits = replay_member(point, steps[0].steps("proof"))
-        return Found(", ".join(filter(None, [f"for {name_of(point)}", finding])), limits)
-    regions, limits = [], []
+        case = name_of(point)
+        if claim.within and claim.within.model.q:  # The statement calls this dimension d.
+            case = case.replace("k", "d", 1)
+        return Found(", ".join(filter(None, [f"for {case}", finding])), limits)
+    regions, limits = [], ()
     for step in steps:
         if step.rule == "member":
             require(not claim.prior.ranges, "a member step covers a whole dimension")
             point = _read_member(claim, step)
             regions.append(Region(claim, Dimensions(int(point["k"]), int(point["k"])), {}))
             limits += replay_member(point, step.steps("proof")).limits
+            continue
+        regions.append(region := _read_region(claim, step))
+        if proof := step.steps("proof"):
+            replay_region(region, proof)
         else:
-            regions.append(_read_region(claim, step))
-            replay_region(regions[-1], step.steps("proof"))
-            limits += regions[-1].limits
+            require(region.is_empty, "a region without a proof has no member")
+        limits += region.limits
     require_cover(claim, regions)
-    return Found("", list(dict.fromkeys(limits)))
+    return Found("", tuple(dict.fromkeys(limits)))
 
 
 def name_of(point: Point) -> str:
@@ -95,11 +111,7 @@ def _read_region(claim: PriorClaim, step: Step) -> Region:
     if step.rule != "region":
         raise Malformed(f"{excerpt(step.rule)} is not a rule for a range or a family")
     step.keys("k", "box", "proof")
-    try:
-        k = parse_dimensions(step.text("k"))
-    except BadInput as error:
-        raise Malformed(f"in a 'region' step: {error}") from None
-    sides = {}
+    k, sides = step.parsed("k", parse_dimensions), {}
     for bounds, ends in zip(claim.prior.ranges, _table(claim, step, "box").values(), strict=True):
         if not isinstance(ends, list) or len(ends) != 2:
             raise Malformed("each entry of a box must be a list of two ends")
@@ -113,21 +125,3 @@ def _read_region(claim: PriorClaim, step: Step) -> Region:
         ordered = lower is None or upper is None or lower < upper
         require(ordered and inside(sides[bounds.name], whole), "a box lies within the family")
     return Region(claim, k, sides)
-
-
-def replay_region(region: Region, steps: list[Step]) -> None:
-    """Verify that the steps prove the claim for every member of the region. No step means none."""
-    if not steps:
-        require(region.is_empty, "a region without a proof has no member")
-        return
-    first, kind = steps[0], region.claim.kind
-    if not region.terms.is_plain:
-        require(first.rule in _ANY_MODEL, f"the rule {first.rule} holds in this model")
-    place = "region-stein" if kind == "minimax" else f"region-{kind}"
-    if place == "region-stein" and first.rule in registry.RULES["bounds"]:
-        registry.rule_for("comparison", "tail")(region, steps)
-        return
-    rule = registry.rule_for(place, first.rule)
-    require(len(steps) == 1, f"a {first.rule} step stands alone")
-    with precision(first.bits):
-        rule(region, first)

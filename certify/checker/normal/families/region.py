@@ -14,7 +14,7 @@ from certify.checker.analysis.boxes import Side
 from certify.checker.analysis.covers import first_gap
 from certify.checker.normal.cases import Cases, Span
 from certify.claims.certificate import Step
-from certify.claims.errors import BadInput, Malformed, Unproved, require
+from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.language.calculus import substitute
 from certify.claims.language.expr import ONE, ZERO, Expr, Symbol, symbol, variables
 from certify.claims.language.meaning import meaning
@@ -57,7 +57,7 @@ class Region(Cases):
         self.ranges = claim.prior.ranges
         self.scope: dict[str, Expr] = {"k": self.dimension}
         #: Where a given marginal stands for its limit, once the members are verified.
-        self.limits: list[str] = []
+        self.limits: tuple[str, ...] = ()
         if k.first != k.last:
             self.box[K] = Side(Fraction(k.first), None if k.last is None else Fraction(k.last))
         if claim.within:
@@ -124,10 +124,10 @@ class Region(Cases):
 
     def choice(self, step: Step, key: str) -> Expr:
         """A formula in a step, which may depend on k and the parameters."""
-        return self.value(_tree(step, key))
+        return self.value(step.parsed(key, parse))
 
     def curve(self, step: Step, key: str, span: Span) -> Expr:
-        return self.function(_tree(step, key), span, self.name_for(span[0]))
+        return self.function(step.parsed(key, parse), span, self.name_for(span[0]))
 
     def function(self, tree: Tree, span: Span, name: str) -> Expr:
         """A formula in the variable of that name, once it is shown to be analytic on the span."""
@@ -139,13 +139,6 @@ class Region(Cases):
     def name_for(self, x: Symbol) -> str:
         """What a step calls the variable: t, say, or t0 if a parameter is called t."""
         return next(name for n in count() if (name := x.name + "0" * n) not in self.scope)
-
-
-def _tree(step: Step, key: str) -> Tree:
-    try:
-        return parse(step.text(key))
-    except BadInput as error:
-        raise Malformed(f"{key!r} in a {step.rule!r} step: {error}") from None
 
 
 def _marks(x: Symbol, side: Side) -> list[Fraction]:

@@ -17,7 +17,7 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.existence import Existing
 from certify.checker.normal.properties.exhibit import Y, require_prior, signed_density
 from certify.claims.certificate import Step, exact_number
-from certify.claims.context import precision, spend, state
+from certify.claims.context import spend, state
 from certify.claims.errors import BadInput, Imprecise, Malformed, require
 from certify.claims.language.calculus import linear_slope, substitute
 from certify.claims.language.expr import HALF, ONE, E, Expr, factors_of, power, product
@@ -50,11 +50,9 @@ def given_marginal(form: Given) -> Expr:
 
 def apply(g: Expr, k: Expr, verdict: str, step: Step) -> str:
     """Replay one step about the formula g, and say what it found."""
-    rule = registry.rule_for("is-marginal" if verdict == "proved" else "not-marginal", step.rule)
+    place = "is-marginal" if verdict == "proved" else "not-marginal"
     require(step.rule != "prior", "a prior is stated")
-    with precision(step.bits):
-        finding: str = rule(g, k, step)
-    return finding
+    return str(registry.apply(place, step, g, k))
 
 
 def structure(g: Expr, k: Expr, step: Step) -> str:

@@ -54,14 +54,11 @@ def least_excess(marginal: Marginal, steps: list[Step], place: str) -> Fraction 
     ends_well = bool(steps) and steps[-1].rule in registry.RULES[place]
     require(ends_well, "the refutation ends with a risk-witness or far-witness step, or the like")
     *others, step = steps
-    rule = registry.rule_for(place, step.rule)
     if step.rule in ("infinite", "unbounded"):
         require(not others, f"an {step.rule} step stands alone")
-        rule(marginal, step)
+        registry.apply(place, step, marginal)
         return None
-    cells = read_cells(marginal, others)
-    with precision(step.bits):
-        bound: Fraction = rule(marginal, cells, step).lower
+    bound: Fraction = registry.apply(place, step, marginal, read_cells(marginal, others)).lower
     return bound
 
 

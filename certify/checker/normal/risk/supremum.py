@@ -2,16 +2,16 @@
 
 from fractions import Fraction
 
-from certify.checker import registry
 from certify.checker.normal.marginals.existence import Existing
 from certify.checker.normal.problem import Problem
-from certify.checker.normal.proof import case_of
+from certify.checker.normal.proof import case_of, limits_of
 from certify.checker.normal.risk import proof
 from certify.checker.normal.risk.bound import require_bounded
 from certify.checker.normal.risk.tails import risk_tail
 from certify.checker.normal.risk.unbiased import read_cells
 from certify.checker.normal.stein.proof import require_holds_from
 from certify.checker.normal.unknown_variance import UnknownVariance
+from certify.checker.registry import Found
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
@@ -19,7 +19,7 @@ from certify.claims.normal.forms import Member
 from certify.claims.normal.risk_claims import MaxRisk
 
 
-def verify(claim: MaxRisk, verdict: str, steps: list[Step]) -> str:
+def verify(claim: MaxRisk, verdict: str, steps: list[Step]) -> Found:
     """Verify both bounds. No estimator has a largest risk below that of X."""
     require(verdict == "proved", "a bound on the largest risk is proved, never refuted")
     request, problem = case_of(proof.valid(claim.about), {"k": Fraction(claim.about.k.first)})
@@ -38,7 +38,7 @@ def verify(claim: MaxRisk, verdict: str, steps: list[Step]) -> str:
             require(reached, "the risk reaches the lower bound")
         elif upper is not None:
             _require_below(request, prior, upper, step.steps("proof"))
-    return ""
+    return Found("", limits_of(prior.form, prior.gaps))
 
 
 def _require_below(request: Member, prior: Existing, excess: Fraction, steps: list[Step]) -> None:
@@ -56,7 +56,7 @@ def _require_below(request: Member, prior: Existing, excess: Fraction, steps: li
         with precision(tail[0].bits):
             risk_tail(marginal, excess, cells[-1].upper, tail[0])
     elif rules[at + 1 :] == ["looser"]:
-        registry.rule_for("below", "looser")(request, prior, excess, cells[-1].upper, tail[0])
+        looser(request, prior, excess, cells[-1].upper, tail[0])
     else:
         require_holds_from(cells[-1].upper, prior, tail)
 

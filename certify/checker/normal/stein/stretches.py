@@ -7,7 +7,6 @@ from certify.checker import registry
 from certify.checker.analysis.covers import first_gap
 from certify.checker.normal.marginals.base import Marginal
 from certify.claims.certificate import Step
-from certify.claims.context import precision
 from certify.claims.errors import Unproved
 from certify.claims.language.syntax import number_text
 
@@ -17,8 +16,7 @@ Stretch = tuple[Fraction, Fraction | None]
 
 def apply(marginal: Marginal, step: Step) -> Stretch:
     """Replay one step, and return the stretch that it proves."""
-    with precision(step.bits):
-        stretch: Stretch = registry.rule_for("stein", step.rule)(marginal, step)
+    stretch: Stretch = registry.apply("stein", step, marginal)
     return stretch
 
 

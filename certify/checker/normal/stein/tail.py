@@ -13,7 +13,7 @@ from certify.checker.normal.stein.shape import psi, require_monotone, require_sh
 from certify.checker.normal.unknown_variance import UnknownVariance
 from certify.claims.certificate import Step
 from certify.claims.errors import require
-from certify.claims.language.expr import ZERO, Expr, add, is_nonnegative
+from certify.claims.language.expr import ZERO, Expr, add
 from certify.claims.normal.forms import Mixture, T, cut_point
 
 _ACCURACY = 6
@@ -31,17 +31,11 @@ def cases_of(marginal: Marginal) -> Cases:
 
 def monotone(marginal: Marginal, step: Step) -> tuple[Fraction, None]:
     """The shape of ψ on the whole support gives the condition for every s."""
-    if not (isinstance(marginal, Kummer) and _falls_from_alpha(marginal, step)):
+    step.keys("tau", "lo", "hi", optional=["rise"])
+    bounds = tuple(step.number(key) for key in ("tau", "lo", "hi"))
+    if not isinstance(marginal, Kummer) or bounds != marginal.falling_shape or "rise" in step.data:
         require_monotone(cases_of(marginal), as_mixture(marginal).form, step)
     return ZERO, None
-
-
-def _falls_from_alpha(marginal: Kummer, step: Step) -> bool:
-    """True only if the step holds since a beta prior has ψ = α - (b-1)·t/(1-t). That is quick."""
-    step.keys("tau", "lo", "hi", optional=["rise"])
-    alpha, choices = marginal.alpha, [step.number(key) for key in ("tau", "lo", "hi")]
-    fits = choices == [0, alpha, alpha] and "rise" not in step.data
-    return fits and marginal.b >= 1 and is_nonnegative(marginal.problem.terms.slack(alpha, alpha))
 
 
 def tail(marginal: Marginal, step: Step) -> tuple[Fraction, None]:

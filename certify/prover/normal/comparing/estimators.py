@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from certify.checker.normal.comparing.pieces import replay_region
+from certify.checker.normal.families.proof import replay_region
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.proof import Point, case_of
 from certify.claims.certificate import Step

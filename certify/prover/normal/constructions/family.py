@@ -5,8 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 
 from certify.checker.normal.constructions.family import replay_region
-from certify.checker.normal.families.proof import Point, name_of
+from certify.checker.normal.families.proof import name_of
 from certify.checker.normal.families.region import Region
+from certify.checker.normal.proof import Point
 from certify.claims.certificate import Step
 from certify.claims.context import budget
 from certify.claims.errors import BadInput, LimitReached, Unproved
@@ -58,7 +59,9 @@ def _at_once(claim: ConstructionFamily, region: Region) -> Step | None:
     endings = (
         [[]] if claim.form == "mixture" else [[step_of("powers")], [step_of("riccati", slope="0")]]
     )
-    for proof in [[], *([sign, *ending] for ending in endings)]:
+    if region.is_empty:
+        return region_step(region, [])
+    for proof in ([sign, *ending] for ending in endings):
         with suppress(BadInput, Unproved):
             replay_region(claim, region, proof)
             return region_step(region, proof)

@@ -5,10 +5,10 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 
 from certify.checker.algebra.walker import enclose
-from certify.checker.normal.families.proof import Point, contains, name_of
+from certify.checker.normal.families.proof import contains, name_of
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.marginals.existence import marginal_of
-from certify.checker.normal.proof import case_of, problem_in
+from certify.checker.normal.proof import Point, case_of, problem_in
 from certify.checker.normal.stein.cell import margin_at
 from certify.claims.certificate import Step
 from certify.claims.context import budget, remembered

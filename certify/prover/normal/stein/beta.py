@@ -12,7 +12,7 @@ from certify.checker.normal.stein.cell import cell
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, MAX_BITS, precision
 from certify.claims.errors import Unproved
-from certify.claims.language.expr import is_nonnegative, log2, size_in_bits
+from certify.claims.language.expr import log2, size_in_bits
 from certify.prover.choices import approximately, holds, short, step_of
 from certify.prover.normal.stein.cells import origin_of, probe
 from certify.runtime.progress import note
@@ -23,9 +23,9 @@ _SECANT_BITS = 16
 
 
 def steps_from(start: Fraction, marginal: Kummer) -> list[Step]:
-    alpha = marginal.alpha
-    if marginal.b >= 1 and is_nonnegative(marginal.problem.terms.slack(alpha, alpha)):
-        return [step_of("monotone", tau=0, lo=alpha, hi=alpha)]  # ψ falls from α.
+    if shape := marginal.falling_shape:
+        tau, lo, hi = shape
+        return [step_of("monotone", tau=tau, lo=lo, hi=hi)]
     steps = [step_of("origin")] if start < origin_of(marginal) else []
     start = max(start, origin_of(marginal))
     whole = step_of("barrier", from_=start, to=None)
