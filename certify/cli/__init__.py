@@ -4,6 +4,9 @@ A command's module has `EXAMPLES`, `configure(parser)` and `run(args) -> Output`
 child process, under `--time-limit`, unless the module sets `ISOLATED = False`. If the work
 offers partial results, the module's `stopped(args, kept, reason) -> Output | None` reports them
 when the work is cut short.
+
+The quickest commands import their work inside `run`. What is loaded before the fork has its memory
+copied as the child uses it.
 """
 
 import argparse
@@ -52,6 +55,14 @@ def _overview() -> _Parser:
     parser.add_argument("--version", action="version", version=f"certify {__version__}")
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
     return parser
+
+
+def _layout(words: list[str]) -> dict[str, Any]:
+    """argparse measures the terminal and lays out the usage at once. Only the help needs that."""
+    formatter = argparse.RawDescriptionHelpFormatter
+    if any(word.startswith(("-h", "--h")) for word in words):
+        return {"formatter_class": formatter}
+    return {"formatter_class": partial(formatter, width=80), "usage": argparse.SUPPRESS}
 
 
 def _parse(parser: _Parser, words: list[str]) -> argparse.Namespace:
@@ -135,7 +146,7 @@ def _dispatch(words: list[str]) -> Output:
         prog=f"certify {words[0]}",
         description=COMMANDS[words[0]].capitalize() + ".",
         epilog=f"examples:\n{command.EXAMPLES.strip(chr(10))}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        **_layout(words),
     )
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 
-from certify.api.inequalities import inequality
 from certify.cli.common import Output, add_output_options, result_output
 
 EXAMPLES = """
@@ -21,6 +20,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> Output:
+    from certify.api.inequalities import inequality
+
     return result_output(
         inequality(args.inequality, args.on, args.k, output=args.output, force=args.force)
     )

@@ -1,17 +1,18 @@
 """`certify prove`."""
 
-import os
-import shlex
-from argparse import ArgumentParser, Namespace
+from __future__ import annotations
 
-from certify.api.deciding import Result
-from certify.api.proving import prove, prove_each
+import os
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
 from certify.claims.claim import PRIOR_KINDS
 from certify.claims.errors import BadInput
-from certify.claims.normal.wording import NOT_A_DISPROOF
 from certify.cli.common import VERDICT_CODES, Output, add_output_options, result_output
 from certify.cli.model import add_model_options, model_options, model_words
-from certify.notation.reading import each_dimension
+
+if TYPE_CHECKING:
+    from certify.api.deciding import Result
 
 EXAMPLES = """
   certify prove half-cauchy -k 7
@@ -41,6 +42,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def _command(args: Namespace, k: str | None, claim: str) -> str:
     """This command for another k or claim. It must repeat every option that sets the model."""
+    import shlex
+
     words = ["certify", "prove", " ".join(args.prior.split()), *(["-k", k] if k else [])]
     words += model_words(args)
     for flag, value in (("dominates", args.dominates), ("future-variance", args.future_variance)):
@@ -63,6 +66,8 @@ def _span(dimensions: list[int]) -> str:
 
 
 def run(args: Namespace) -> Output:
+    from certify.api.proving import prove, prove_each
+
     options = {"output": args.output, "force": args.force}
     options |= {"dominates": args.dominates, "future_variance": args.future_variance}
     options |= model_options(args)
@@ -87,6 +92,9 @@ def stopped(args: Namespace, kept: list[Result], reason: str) -> Output:
 
 def _each_output(args: Namespace, results: list[Result], reason: str = "") -> Output:
     """The results are those of the first dimensions, and `reason` says why any are left."""
+    from certify.claims.normal.wording import NOT_A_DISPROOF
+    from certify.notation.reading import each_dimension
+
     dimensions = each_dimension(args.k)
     left = dimensions[len(results) :]
     lines = [f"{r.verdict.upper():<9} {r.claim.subject}: {r.path or r.reason}" for r in results]

@@ -6,7 +6,15 @@ from functools import reduce
 
 from certify.claims.errors import BadInput
 from certify.claims.language.functions import ARITY
-from certify.claims.language.syntax import MAX_DEPTH, RELATIONS, Tree, decimal, excerpt, show
+from certify.claims.language.syntax import (
+    MAX_DEPTH,
+    MAX_DIGITS,
+    RELATIONS,
+    Tree,
+    decimal,
+    excerpt,
+    show,
+)
 from certify.notation.derived import DERIVED, INDEXED, LETTERS, SYNONYMS, written_out
 from certify.notation.messages import suggestion, two_ways
 from certify.notation.products import Seam, doubt, times
@@ -166,6 +174,8 @@ class Reader(Cursor):
 
     def _positive_part(self) -> int:
         """The number of tokens in the mark of (x)_+ or (x)^{+}, if one comes next."""
+        if self.peek().text not in ("_", "^", "₊"):
+            return 0
         marks = (["_", "+"], ["_", "{", "+", "}"], ["^", "{", "+", "}"], ["₊"])
         found = next((len(mark) for mark in marks if self.ahead(len(mark)) == mark), 0)
         if self.ahead(2) == ["^", "+"] and self.peek(2).text in _AFTER_MARK:
@@ -175,8 +185,9 @@ class Reader(Cursor):
     def atom(self) -> Tree:
         token = self.peek()
         if token.kind == "number":
-            with self.blaming(token):
-                decimal(token.text)
+            if not (token.text.isdigit() and len(token.text) <= MAX_DIGITS):
+                with self.blaming(token):
+                    decimal(token.text)
             return Tree("number", self.advance().text)
         if token.kind == "name":
             return self._named()

@@ -40,22 +40,22 @@ _LEVELLED = str.maketrans(_RAISED + "₀₁₂₃₄₅₆₇₈₉", "012345678
 _FONT = (
     r"\\(?:math(?:rm|it|bf|sf)|text(?:rm|it)?|mbox|operatorname|boldsymbol|bm|rm|bf)(?![A-Za-z])"
 )
-_TOKEN = re.compile(
-    rf"""{_FONT}\s*\{{(?P<styled>[\w\\ –-]{{1,40}}|hyper-g/n)\}}
-    |(?P<blank>[\s$\u200b\u2061\u2062]+|{_FONT}|\\[,;:!\s()\[\]]
+#: Tokens that begin with a backslash, or with a character beyond ASCII.
+_PRINTED = rf"""{_FONT}\s*\{{(?P<styled>[\w\\ –-]{{1,40}}|hyper-g/n)\}}
+    |(?P<spacing>[\u200b\u2061\u2062]+|{_FONT}|\\[,;:!\s()\[\]]
         |\\(?:left|right|[Bb]igg?[lr]?|q?quad|(?:display|text)style)(?![A-Za-z]))
-    |(?P<hyper>(?:\{{\}})?(?:_\{{?[12]\}}?|[₁₂])F(?:_1|_\{{1\}}|₁)|[12]F1(?=\())
-    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
     |(?P<raised>[{_RAISED}]+)
     |(?P<fraction>[¼-¾⅐-⅞])
     |(?P<infinity>∞|\\infty)
-    |(?P<sign>{"|".join(re.escape(s) + "(?![A-Za-z])" for s in _SIGN_OF if s[1:].isalpha())}
-        |\*\*|[<>]=|\\[|{{}}])
-    |(?P<letter>(?:\\[A-Za-z]+|[Α-Ωα-ω])(?:_\{{[A-Za-z0-9]+\}}|_[0-9]+|_[A-Za-z]|[₀-₉]+)?)
-    |(?P<word>[A-Za-z_][A-Za-z_0-9]*(?:(?<=_)\{{[A-Za-z0-9]+\}}|[₀-₉]+)?|[₀-₉]+)
-    |(?P<other>.)""",
-    re.VERBOSE | re.DOTALL,
-)
+    |(?P<command>{"|".join(re.escape(s) + "(?![A-Za-z])" for s in _SIGN_OF if s[1:].isalpha())}
+        |\\[|{{}}])
+    |(?P<letter>(?:\\[A-Za-z]+|[Α-Ωα-ω])(?:_\{{[A-Za-z0-9]+\}}|_[0-9]+|_[A-Za-z]|[₀-₉]+)?)"""
+#: All other tokens. Most texts have only these, and are spared the time to compile the rest.
+_PLAIN = r"""(?P<blank>[\s$]+)
+    |(?P<hyper>(?:\{\})?(?:_\{?[12]\}?|[₁₂])F(?:_1|_\{1\}|₁)|[12]F1(?=\())
+    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE](?:[-+]?|−)[0-9]+)?)
+    |(?P<word>[A-Za-z_][A-Za-z_0-9]*(?:(?<=_)\{[A-Za-z0-9]+\}|[₀-₉]+)?|[₀-₉]+)
+    |(?P<sign>\*\*|[<>]=|.)"""
 
 
 class Token(NamedTuple):
@@ -80,7 +80,8 @@ def _plain_letter(character: str) -> str:
 
 
 def _name(typed: str, start: int, end: int) -> Token:
-    typed = re.sub("(?=[₀-₉])", "_", typed, count=1).translate(_LEVELLED)
+    if not typed.isascii():
+        typed = re.sub("(?=[₀-₉])", "_", typed, count=1).translate(_LEVELLED)
     stem, bar, index = typed.replace("{", "").replace("}", "").partition("_")
     if stem.startswith("\\"):
         stem = stem[1:]
@@ -91,7 +92,8 @@ def _name(typed: str, start: int, end: int) -> Token:
 
 
 def _scan(text: str, start: int, end: int) -> Iterator[Token]:
-    for found in _TOKEN.finditer(text, start, end):
+    pattern = _PLAIN if text.isascii() and "\\" not in text else f"{_PRINTED}|{_PLAIN}"
+    for found in re.compile(pattern, re.VERBOSE | re.DOTALL).finditer(text, start, end):
         kind, typed, (left, right) = found.lastgroup, found[0], found.span()
         if kind == "styled":
             yield from _scan(text, *found.span(kind))
@@ -110,7 +112,7 @@ def _scan(text: str, start: int, end: int) -> Iterator[Token]:
             yield Token("number", typed.lower().replace("−", "-"), left, right)
         elif kind in ("letter", "word", "infinity"):
             yield _name("inf" if kind == "infinity" else typed, left, right)
-        elif kind != "blank":
+        elif kind not in ("blank", "spacing"):
             yield Token("sign", _SIGN_OF.get(typed, typed), left, right)
 
 
@@ -127,7 +129,9 @@ class Cursor:
         self.index = 0
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[max(0, min(self.index + ahead, len(self.tokens) - 1))]
+        """A place before the first token, or after the last, gives that token."""
+        index = self.index + ahead
+        return self.tokens[0 if index < 0 else index if index < len(self.tokens) else -1]
 
     def ahead(self, count: int) -> list[str]:
         return [token.text for token in self.tokens[self.index : self.index + count]]

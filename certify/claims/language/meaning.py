@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from certify.claims.errors import BadInput
@@ -78,7 +79,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def meaning(tree: Tree, scope: Mapping[str, Expr], *, of: Symbol | None = None) -> Reading:
     """Read a constant, or a function `of` one variable. Names are looked up in `scope`."""
-    known = {**_CONSTANTS, **scope}
+    known, call = {**_CONSTANTS, **scope}, cache(functions.call)
 
     def read(tree: Tree) -> Reading:
         if tree.op == "number":
@@ -90,7 +91,7 @@ def meaning(tree: Tree, scope: Mapping[str, Expr], *, of: Symbol | None = None) 
         name = operation(tree)
         operands = tuple([read(arg) for arg in tree.args])
         args = [operand.unchecked for operand in operands]
-        value = _within_limits(functions.call(name, *args), tree)
+        value = _within_limits(call(name, *args), tree)
         if of and of in expr.variables(*args[: FUNCTIONS[name].orders]):
             raise BadInput(
                 f"in {excerpt(show(tree))}, only the last argument may contain {of.name}"

@@ -38,7 +38,7 @@ def decimal(text: str) -> Fraction:
             f"the number {excerpt(text)} is past the limit of {MAX_DIGITS} digits "
             f"and exponents up to {MAX_DIGITS}"
         )
-    return Fraction(text)
+    return Fraction(int(text) if text.isdecimal() else text)
 
 
 def excerpt(text: str) -> str:
@@ -54,11 +54,11 @@ class Parser:
             raise BadInput(f"the text is longer than the limit of {MAX_LENGTH} characters")
         self._text = text
         self._tokens = list(_TOKEN.finditer(text.lower().translate(_TYPOGRAPHY).rstrip()))
+        self._words = [token[1].replace("**", "^") for token in self._tokens] + ["", ""]
         self._index = 0
 
     def peek(self, ahead: int = 0) -> str:
-        index = self._index + ahead
-        return self._tokens[index][1].replace("**", "^") if index < len(self._tokens) else ""
+        return self._words[self._index + ahead]
 
     def take(self, *wanted: str) -> str:
         """Consume and return the next token if it is one of `wanted`; else return ""."""
