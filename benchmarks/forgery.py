@@ -18,6 +18,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import count
 from typing import NamedTuple
+from unittest.mock import patch
 
 from campaign import attempt, options
 from forgery_pairs import LARGEST, PAIRS, SPARSE
@@ -41,8 +42,11 @@ class Target(NamedTuple):
 
 
 def _certificate(kind, *fields):
-    if kind == "inequality":
+    if kind == "exponential":
         return certify.inequality(*fields).certificate
+    if kind == "inequality":  # By covers, even if there is a proof in integers.
+        with patch("certify.api.inequalities.exact_step", return_value=None):
+            return certify.inequality(*fields).certificate
     if kind == "construction":
         return certify.construct(*fields[:2], 5, *fields[2:]).result.certificate
     model = dict(option.split("=", 1) for option in fields[2:])

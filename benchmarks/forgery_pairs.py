@@ -108,6 +108,10 @@ PAIRS = [
     (60, "inequality", "x*log(x) >= -{0.3679|0.3678}", "x=0..2"),
     (60, "inequality", "1/x + 1/(1-x) >= {4|4.001}", "0 < x < 1"),
     (30, "inequality", "x^10 <= {45400|45399}*10*exp(x)", "x >= 0"),
+    (60, "exponential", "exp(x) {>=|>} 1 + x", "x=-inf..inf"),
+    (60, "exponential", "exp(x) <= 1 + x + x^2", "x <= {1.79|1.8}"),
+    (60, "exponential", "x - x^3/{3|3.001} < tanh(x) < x", "x > 0"),
+    (30, "exponential", "x^10/exp(x) <= {454000|453999}", "x >= 0"),
     (20, "inequality", "besselj(0, x) > 0", "x=0..{2.4048|2.4049}"),
     (20, "inequality", "hyp1f1(1, 5/2, -x) <= {3/2|1.49}/x", "x > 0"),
     # Constructions: the form, φ, c1, c2 and the property, at k = 5.

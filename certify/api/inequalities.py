@@ -7,7 +7,7 @@ from certify.claims.certificate import FilePath
 from certify.claims.inequality import Inequality
 from certify.notation.reading import typed_inequality
 from certify.prover.choices import Proof
-from certify.prover.inequality.search import posed, search
+from certify.prover.inequality.exponential import exact_step
 
 
 def inequality(
@@ -29,5 +29,9 @@ def inequality(
 
 
 def _search(claim: Inequality) -> tuple[Inequality, Proof]:
+    if step := exact_step(claim):
+        return claim, ("proved", [step])
+    from certify.prover.inequality.search import posed, search
+
     problem = posed(claim)
     return problem.claim, search(problem)

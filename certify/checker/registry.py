@@ -29,7 +29,7 @@ VERIFIERS = {
     "max-risk": "normal.risk.supremum:verify",
     "dominates": "normal.comparing.domination:verify",
     "construction": "normal.constructions.proof:verify",
-    "inequality": "inequality.proof:verify",
+    "inequality": "inequality.verdict:verify",
     "sparse-risk": "sparse.proof:verify",
 }
 
@@ -120,7 +120,10 @@ RULES = {
         "cell": "inequality.cover:cell",
         "germ": "inequality.cover:germ",
     },
-    "inequality": dict.fromkeys(("next", "witness"), "inequality.proof:verify"),
+    "inequality": {
+        **dict.fromkeys(("next", "witness"), "inequality.proof:verify"),
+        "exponential": "inequality.exponential:exponential",
+    },
     "construction": {
         "sign": "normal.constructions.proof:sign",
         "powers": "normal.constructions.positivity:require_positive",

@@ -19,6 +19,12 @@ from certify.prover.choices import step_of
 LINE = "x=-inf..inf"
 
 
+@pytest.fixture(autouse=True)
+def by_covers(monkeypatch):
+    """Proofs in integers have their own tests."""
+    monkeypatch.setattr("certify.api.inequalities.exact_step", lambda claim: None)
+
+
 def appendix(a):
     m, c = f"hyp1f1(1, k/2-{a}+3, s)", f"(k/2-{a}+2)"
     return f"-(k/2+{a}-3)/{c}^2*s*{m}^2 + 2*(2-{a}-s)/{c}*{m} - 2 <= 0"

@@ -3,10 +3,16 @@
 from certify.claims.certificate import Step
 from certify.claims.inequality import Inequality
 from certify.claims.language.syntax import parse, show
-from certify.reports.proofs.texts import Context, fixed, say, text_of
+from certify.reports.proofs.texts import Context, fixed, lemma, say, text_of
 from certify.reports.theorems.labels import listed
 from certify.reports.typesetting.document import Block
 from certify.reports.typesetting.tidying import numeral
+
+RISING = lemma(
+    "a differential inequality",
+    "If $h(0) ≥ 0$, and $h′ - λh ≥ 0$ on $y ≥ 0$ for some real $λ$, then $h ≥ 0$ on $y ≥ 0$.",
+    "This holds because $e^(-λy)h$ does not decrease.",
+)
 
 
 def cover(context: Context, steps: list[Step]) -> str:
@@ -55,10 +61,27 @@ def _witness(context: Context, steps: list[Step]) -> str:
     )
 
 
+@text_of("inequality", "exponential")
+def _exponential(context: Context, steps: list[Step]) -> str:
+    order = steps[0].text("order")
+    return (
+        "Over a common denominator, each divisor and each difference of neighbouring sides has a "
+        "numerator that is a sum of polynomials times exponentials. It is enough to show the sign "
+        "of each numerator, on each side of 0, as a function of the distance $y$ from 0. Divide it "
+        "by its slowest exponential and, if it is negative for large $y$, multiply it by a linear "
+        f"factor that is positive on the interval. Call the result $g$, and put $N = {order}$. The "
+        f"derivative of $g$ of order $N$ is nonnegative on $y ≥ 0$: apply {RISING} repeatedly, "
+        "each time with the least rate that is left, until no coefficient is negative. So $g$ is "
+        "at least the sum of the first $N$ terms of its Taylor series at 0, and that polynomial "
+        "has the sign required, by Descartes' rule of signs on subintervals. The values at 0 and "
+        "the signs of the coefficients were verified by machine, in exact integers."
+    )
+
+
 def argue(context: Context) -> list[Block]:
     claim, steps = context.theorem.claim, context.theorem.certificate.proof
     assert isinstance(claim, Inequality)
-    if not context.proved:
+    if not context.proved or any(step.rule == "exponential" for step in steps):
         return [say(context, "inequality", steps)]
     which = "first inequality" if len(claim.relations) > 1 else "inequality"
     blocks: list[Block] = [
