@@ -24,8 +24,11 @@ PAIRS = [
     (3, "stein", "mixture((1+v)^(-3/2)*log(2+v)^({1|-1}))", "5"),
     (2, "stein", "mixture((1+v)^(-3/2)*(1+{3|10}*exp(-(v/10-5)^2)))", "8"),
     # Spherical priors and given marginals.
-    (1, "stein", "density(1/(1+r^4))", "{6|3}"),
-    (1, "stein", "density(1/(r^2*(20+r^2)^{2|2.01}))", "5"),
+    (3, "stein", "density(1/(1+r^4))", "{6|3}"),
+    (3, "stein", "density(1/(r^2*(20+r^2)^{2|2.01}))", "5"),
+    (3, "stein", "density(1/(1+r^6))", "{7|5}"),
+    (2, "stein", "density(r^(-3){|, lower=9})", "6"),
+    (2, "stein", "density(1/(1+r^4){|+exp(-(r-12)^2)/1000})", "6"),
     (10, "stein", "density(1{|, upper=3})", "5"),
     (50, "stein", "marginal((1+s)^(-{3|3.001}))", "5"),
     (30, "stein", "marginal((1+s)^(-2) + {1/10|10}*exp(-s))", "5"),

@@ -58,6 +58,7 @@ RULES = {
         "monotone": "normal.stein.tail:monotone",
         "tail": "normal.stein.tail:tail",
         "radial-tail": "normal.stein.radial_tail:radial_tail",
+        "radial-means": "normal.stein.radial_means:radial_means",
     },
     "model": {"kappa": "normal.reduction:kappa", "df": "normal.reduction:by_df"},
     "not-stein": {"witness": "normal.stein.cell:witness"},

@@ -28,6 +28,7 @@ _SHADES = {
     "cell": ("#9ecae1", " by enclosures"),
     "barrier": ("#a1d99b", " by the barrier lemma"),
     "tail": ("#fdd0a2", " by the tail lemma"),
+    "radial-means": ("#fdd0a2", " by a power series"),
     "radial-tail": ("#fdd0a2", " by the tail lemma"),
 }
 _OTHER_SHADE = "#fdd0a2", ""

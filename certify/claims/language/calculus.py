@@ -141,6 +141,11 @@ def expand(x: Expr, keep_high_powers: bool = False) -> Expr | None:
     return add(*total)
 
 
+def expanded(x: Expr) -> Expr:
+    """x, multiplied out unless that gives too many terms."""
+    return x if (flat := expand(x)) is None else flat
+
+
 def _pull_out(x: Expr, only: Symbol | None = None) -> tuple[Expr, Expr]:
     """x = common·rest, where `common` has the least power of each base among the terms."""
     rows = [dict(factors_of(term)[1]) for term, _ in terms_of(x)]
@@ -158,8 +163,8 @@ def _one_fraction(x: Expr) -> Expr:
     if not isinstance(x, Sum) or len(terms_of(x)) == 1:
         return x
     common, rest = _pull_out(x)
-    expanded = expand(rest, keep_high_powers=True)
-    return multiply(common, *([rest] if expanded is None else _pull_out(expanded)))
+    flat = expand(rest, keep_high_powers=True)
+    return multiply(common, *([rest] if flat is None else _pull_out(flat)))
 
 
 def together(x: Expr) -> Expr:

@@ -113,6 +113,15 @@ RADIAL_TAIL = lemma(
     "e^(-(1-ρ)²s)(Bs² + ∑_(j<n) frac[|g^((j))(s)|·s^(j+1)][j!])$$.",
     manual("spherical", "The rule radial-tail"),
 )
+RADIAL_MEANS = lemma(
+    "series for a spherical prior",
+    f"{MARGINAL}Let $θ$ have the density $g(y)$, where $y = ‖θ‖²/2$, and let $cₙ$ be the mean of "
+    "$g$ under the gamma law of shape $k/2 + n$. For $λ ≥ 0$ put "
+    "$$bₙ = (k + 2λ)·n·(c_(n-1) - cₙ) - 2n(n-1)(cₙ - 2c_(n-1) + c_(n-2)) - λ²cₙ$$. "
+    "Then $s·D(s) ≥ G₀(s)·e^(-s)∑_(n≥0) bₙsⁿ/n!$. So Stein's condition holds for all $s ≥ s_*$ if "
+    "$bₙ ≥ 0$ for $n ≥ n₀$, and $∑_(j≤n<n₀) bₙs_*^(n-j)/n! ≥ 0$ for each $j < n₀$.",
+    manual("spherical", "The rule radial-means"),
+)
 
 
 def condition(context: Context, steps: list[Step], start: str = "0") -> str:
@@ -262,6 +271,18 @@ def _radial_tail(context: Context, steps: list[Step]) -> str:
         f"For $s ≥ {value('s_*', step.number('from'))}$ we use {RADIAL_TAIL} with {chosen}. Its "
         "hypotheses, and that the resulting expansion of $D$ in $1/s$ is positive there, remainder "
         "included, were verified by machine."
+    )
+
+
+@text_of("stein", "radial-means")
+def _radial_means(context: Context, steps: list[Step]) -> str:
+    step = min(steps, key=lambda step: step.number("from"))
+    chosen = listed(constants(context, step, {"power": "λ", "terms": "n₀"}))
+    return (
+        f"For $s ≥ {value('s_*', step.number('from'))}$ we use {RADIAL_MEANS} with {chosen}. Its "
+        "hypotheses were verified by machine: the sums from enclosures of the $cₙ$, and the signs "
+        "of all later $bₙ$ from a differential inequality for $g$ on "
+        f"$y > {value('a', step.number('inner'))}$."
     )
 
 

@@ -169,6 +169,7 @@ def test_a_near_miss_is_not_read_as_a_mixture(prior):
         ("density((1+r^2/3)^(-(3+k)/2))", 100),
         ("density(1)", 3),
         ("density(1/(r^2*(20+r^2)^2))", 5),
+        ("density((1+r)^(-k-1))", 30),
     ],
 )
 def test_proved(prior, k):
@@ -200,7 +201,7 @@ def test_a_proof_does_not_carry_over_to_a_false_claim():
     result = certify.prove("density(1/(1+r^4))", 6)
     assert result.verdict == "proved"
     assert transplanted(result, k=3).status == "invalid"
-    assert forged("density(1/(1+r^4))", 6, result.certificate.proof[-1:]).status == "invalid"
+    assert forged("density(1/(1+r^4))", 6, [step_of("radial-tail", **TAIL)]).status == "invalid"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from certify.checker.normal.marginals import radial_window
 from certify.checker.normal.marginals.base import Marginal
 from certify.checker.normal.marginals.radial_profile import Profile
 from certify.checker.normal.marginals.radial_series import Series
-from certify.claims.errors import BadInput, require
+from certify.claims.errors import BadInput, Unproved, require
 from certify.claims.language.expr import Expr, exp, power, variables
 from certify.claims.language.syntax import roughly
 from certify.claims.normal.forms import R, Spherical
@@ -30,7 +30,7 @@ class Radial(Marginal):
         _require_finite(form.density * power(R, k - 1), form.lower, form.upper)
         self.k, self.profile = k, Profile(form, k)
         self.flat = not (variables(form.density) or form.lower or form.upper)
-        self._series = Series(self.profile)
+        self.series = Series(self.profile)
 
     def moments(self, s: Fraction, count: int) -> list[Interval]:
         edge = self.profile.upper
@@ -52,7 +52,13 @@ class Radial(Marginal):
         if self.flat:
             return [Model.of([0 if j else enclose(self.profile.g)], 1) for j in range(count)]
         found = radial_window.derivatives(self.profile, s0, s1, count, order)
-        return found or self._series.derivatives(s0, s1, count)
+        return found or self.series.derivatives(s0, s1, count)
+
+
+def as_radial(marginal: Marginal) -> Radial:
+    if not isinstance(marginal, Radial):
+        raise Unproved("this rule holds only for a density that is not read as a scale mixture")
+    return marginal
 
 
 def _require_finite(radial: Expr, lower: Fraction, upper: Fraction | None) -> None:

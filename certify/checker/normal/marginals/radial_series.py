@@ -47,17 +47,22 @@ class Series:
             raise Imprecise("the cell is too wide for the series")
         if max(s1, ONE) * p.clip(s1) > _MAX_INDEX**2:
             raise Imprecise("the radius is too large for the series of the marginal")
+        at_zero = [] if s1 else self.whole_means(count)
         with precision(state.bits + _GUARD):
-            row, found = _Sum(self, s0, s1, count).models() if s1 else self._at_zero(count), []
+            row = [Model.of([c], 1) for c in at_zero] or _Sum(self, s0, s1, count).models()
+            found = []
             while row:
                 found.append(row[0])
                 row = [a - b for a, b in pairwise(row)]
         return found
 
-    def _at_zero(self, count: int) -> list[Model]:
-        means = [self.mean(i) for i in range(count)]
-        beyond = self.profile.above(self.reach, ZERO, ZERO, count, means[0].magnitude - state.bits)
-        return [Model.of([c + beyond], 1) for c in means]
+    def whole_means(self, count: int) -> list[Interval]:
+        """c[n] for n < count, with no part left out. These are the Dᵢ(0)."""
+        with precision(state.bits + _GUARD):
+            means = [self.mean(n) for n in range(count)]
+            floor = min(c.magnitude for c in means) - state.bits
+            beyond = self.profile.above(self.reach, ZERO, ZERO, count, floor)
+            return [c + beyond for c in means]
 
 
 class _Sum:

@@ -7,12 +7,12 @@ from certify.checker.algebra.germ import Germ, Germs
 from certify.checker.algebra.monomial import Monomial
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.base import Marginal
-from certify.checker.normal.marginals.radial import Radial
+from certify.checker.normal.marginals.radial import Radial, as_radial
 from certify.checker.normal.marginals.radial_profile import Profile, Y
 from certify.claims.certificate import Step
 from certify.claims.context import remembered, spend
-from certify.claims.errors import Unproved, require
-from certify.claims.language.calculus import derivative, expand
+from certify.claims.errors import require
+from certify.claims.language.calculus import derivative, expanded
 from certify.claims.language.expr import ONE, ZERO, Expr, add, exp, power, terms_of
 
 MAX_DEGREE = 16
@@ -21,8 +21,7 @@ MAX_TERMS = 64
 
 def radial_tail(marginal: Marginal, step: Step) -> tuple[Fraction, None]:
     """N > 0 for s ≥ `from`, by a germ at infinity. A constant density has N = 0 throughout."""
-    if not isinstance(marginal, Radial):
-        raise Unproved("this rule holds only for a density that is not read as a scale mixture")
+    marginal = as_radial(marginal)
     if marginal.flat:
         step.keys()
         return ZERO, None
@@ -74,13 +73,8 @@ def slope(g: Expr, n: int) -> Expr:
     """The nth derivative of g."""
     if not n:
         return g
-    terms = [c * _flat(derivative(term, Y)) for term, c in terms_of(slope(g, n - 1))]
+    terms = [c * expanded(derivative(term, Y)) for term, c in terms_of(slope(g, n - 1))]
     return add(*terms)
-
-
-def _flat(x: Expr) -> Expr:
-    expanded = expand(x)
-    return x if expanded is None else expanded
 
 
 @remembered(64)

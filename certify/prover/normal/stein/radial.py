@@ -19,6 +19,7 @@ from certify.claims.language.expr import Expr, exact, log2
 from certify.prover.choices import approximately, short, step_of
 from certify.prover.normal.stein.cells import cover, look_far, probe
 from certify.prover.normal.stein.radial_cells import BITS, radial_cover
+from certify.prover.normal.stein.radial_means import step_by_means
 from certify.runtime.progress import note
 
 #: The tail's degree and terms, and how far its root lies from 1, from the cheapest choice on.
@@ -35,7 +36,7 @@ def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
         with suppress(Imprecise):
             probe(marginal, s + start, BITS)
     try:
-        closing = _closing_step(marginal, start)
+        closing = step_by_means(marginal, start) or _closing_step(marginal, start)
     except Unproved:
         look_far(marginal, max(start, Fraction(marginal.k, 2)))
         with suppress(Unproved):  # A failure may hide between the far points.
