@@ -4,7 +4,8 @@
 
 `slow` is that release's slowest ordinary commands. `similar` has one neighbour of each, which was
 fixed before it was timed and is not used for tuning. `manual` is each command of that release's
-manual that needs no file. The release is taken from the git history.
+manual that needs no file. The release is taken from the git history. The exit code is 3 if a
+target is missed.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import time
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "e1ce060"
@@ -50,36 +52,111 @@ _IN_MANUAL = re.compile(
     r"((?:prove|threshold|inequality|evaluate|construct|describe|sparse risk) .*[^\\])$",
     re.MULTILINE,
 )
+_TEMPLATE = re.compile(r"\bEXPR\b")
 #: A command is repeated until it has had this many seconds, and its best time counts.
-PATIENCE = 1.5
+PATIENCE, MOST_RUNS = 1.5, 11
+#: For `slow` and `similar`: the least mean ratio, the least ratio, and the most seconds.
+MEAN, LEAST, LONGEST = 4, 2, 5
+#: For `manual`: the most that a command may take beside 1.0.0, apart from loading Arb.
+SLOWER = 1.1
+#: Like a command, this ends without freeing its modules.
+_LOAD = "import os, certify.cli, certify.api.deciding{}; os._exit(0)"
+
+
+class Row(NamedTuple):
+    old: float
+    new: float
+    #: The share of `new` that is put down to loading Arb.
+    arb: float
+    #: Whether the exit code has changed, other than to a verdict.
+    fails: bool
+
+    @property
+    def ratio(self):
+        return self.old / (self.new - self.arb)
 
 
 def manual(release):
     pages = [release / "README.md", *sorted(release.glob("docs/*.md"))]
     found = (c for page in pages for c in _IN_MANUAL.findall(page.read_text(encoding="utf-8")))
-    return list(dict.fromkeys(shlex.join(shlex.split(c, comments=True)) for c in found))
+    commands = (shlex.split(c, comments=True) for c in found if not _TEMPLATE.search(c))
+    return list(dict.fromkeys(map(shlex.join, commands)))
 
 
-def once(source, command, clock):
-    """The seconds and the exit code."""
-    words = [sys.executable, "-m", "certify", *shlex.split(command)]
+def once(source, words, clock):
+    """The seconds that Python takes with these arguments, and the finished process."""
     env = {**os.environ, "PYTHONPATH": str(source)}
     with TemporaryDirectory() as folder:
         start = clock()
-        done = subprocess.run(words, cwd=folder, env=env, capture_output=True, check=False)
-        return clock() - start, done.returncode
+        done = subprocess.run([sys.executable, *words], cwd=folder, env=env, capture_output=True)
+        return clock() - start, done
 
 
-def compare(release, command, clock):
-    """The best time of each, from runs that take turns."""
+def in_turns(first, second, clock):
+    """The best time of each (source, words), and then their exit codes."""
     rows = []
-    while len(rows) < 7 and sum(old + new for old, new in rows) < PATIENCE:
-        (old, before), (new, after) = (once(x, command, clock) for x in (release, ROOT))
-        rows.append((old, new))
-    old, new = map(min, zip(*rows, strict=True))
+    while len(rows) < MOST_RUNS and sum(map(sum, rows)) < PATIENCE:
+        times, done = zip(*(once(*job, clock) for job in (first, second)), strict=True)
+        rows.append(times)
+    return *map(min, zip(*rows, strict=True)), *(process.returncode for process in done)
+
+
+def cost_of_arb(clock):
+    """What `import flint` adds to a process. Our own modules for Arb are not deducted."""
+    jobs = [(ROOT, ["-c", _LOAD.format(more)]) for more in ("", ", flint")]
+    without, loaded, *codes = in_turns(*jobs, clock)
+    if any(codes):
+        sys.exit("certify or python-flint cannot be imported")
+    return loaded - without
+
+
+def loads_arb(words, clock):
+    """Python's log of imports shows it for any command, even one that ends in an error."""
+    return b" flint\n" in once(ROOT, ["-X", "importtime", *words], clock)[1].stderr
+
+
+def compare(release, command, least, arb, clock):
+    """Time a command that should reach the ratio `least`, after `arb` seconds if it loads Arb."""
+    words = ["-m", "certify", *shlex.split(command)]
+    old, new, before, after = in_turns((release, words), (ROOT, words), clock)
+    deducted = arb if arb and loads_arb(words, clock) else 0
+    row = Row(old, new, deducted, after not in (before, 0, 3))
     changed = f"(exit {before}, now {after}) " if before != after else ""
-    print(f"{old:7.3f} {new:7.3f} {old / new:6.2f}  {changed}{command[:110]}", flush=True)
-    return old, new
+    net = f" {'Arb' if deducted else '':3} {row.ratio:5.2f}" if arb else ""
+    verdict = _verdict(row.ratio >= least and not row.fails)
+    print(f"{old:7.3f} {new:7.3f} {old / new:6.2f}{net} {verdict:6} {changed}{command[:100]}")
+    return row
+
+
+def _verdict(met):
+    return "met" if met else "MISSED"
+
+
+def targets(key, rows):
+    """Each target of a list: its text, and whether it is met."""
+    ratios, longest = [row.ratio for row in rows], max(row.new for row in rows)
+    mean, least = geometric_mean(ratios), min(ratios)
+    yield "no command has stopped working", not any(row.fails for row in rows)
+    if key == "manual":
+        text = f"without Arb's load, geometric mean {mean:.2f}, least ratio {least:.2f}"
+        yield f"{text} (target {1 / SLOWER:.2f})", least >= 1 / SLOWER
+    else:
+        yield f"geometric mean {mean:.2f} (target {MEAN})", mean >= MEAN
+        yield f"least ratio {least:.2f} (target {LEAST})", least >= LEAST
+        yield f"longest {longest:.2f} s (target {LONGEST})", longest <= LONGEST
+
+
+def judge(release, key, clock):
+    """Time one list, and return whether all its targets are met."""
+    commands = {"slow": SLOW, "similar": SIMILAR, "manual": manual(release)}[key]
+    least, arb = (1 / SLOWER, cost_of_arb(clock)) if key == "manual" else (LEAST, 0)
+    print(f"\n# {key}: seconds of 1.0.0 and of now, and their ratio")
+    if arb:
+        print(f"# then the ratio without the {arb:.3f} s of loading Arb, where that is loaded")
+    found = list(targets(key, [compare(release, c, least, arb, clock) for c in commands]))
+    for text, met in found:
+        print(f"{text}: {_verdict(met)}")
+    return all(met for _, met in found)
 
 
 def main():
@@ -92,22 +169,17 @@ def main():
         cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         return time.perf_counter() if args.clock == "wall" else cpu
 
+    sys.stdout.reconfigure(line_buffering=True)
+    print(f"# clock: {args.clock}")
     with TemporaryDirectory() as name:
         release = Path(name)
         archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
         subprocess.run(["tar", "x"], cwd=release, input=archive.stdout, check=True)
         packages = [source / "certify" for source in (release, ROOT)]
         subprocess.run([sys.executable, "-m", "compileall", "-q", *packages], check=True)
-        lists = {"slow": SLOW, "similar": SIMILAR, "manual": manual(release)}
-        for key in args.lists:
-            print(f"\n# {key}: {args.clock} seconds of 1.0.0 and of now, and their ratio")
-            rows = [compare(release, command, clock) for command in lists[key]]
-            ratios = [old / new for old, new in rows]
-            print(
-                f"geometric mean {geometric_mean(ratios):.2f}, least {min(ratios):.2f}, "
-                f"longest {max(new for _, new in rows):.2f} s"
-            )
+        met = [judge(release, key, clock) for key in args.lists]
+    return 0 if all(met) else 3
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
