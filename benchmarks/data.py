@@ -31,8 +31,8 @@ class Case(NamedTuple):
     row: Callable[[int], str]
 
 
-def vector(spelling: str) -> str:
-    return ",".join([format(rng.gauss(0, 2), spelling) for _ in range(7)])
+def vector(spelling: str, separator: str = ",") -> str:
+    return separator.join([format(rng.gauss(0, 2), spelling) for _ in range(7)])
 
 
 def signal(i: int) -> float:
@@ -49,6 +49,30 @@ CASES = [
         5,
         "id,a,b,c,d,e,f,g\n",
         lambda i: f"unit {i},{vector('')}",
+    ),
+    Case(
+        "7 columns of 15 digits, quoted labels",
+        f"{ESTIMATE} --columns all -o out.csv",
+        10**6,
+        5,
+        '"name","a","b","c","d","e","f","g"\n',
+        lambda i: f'"Smith, {i}",{vector(".15g")}',
+    ),
+    Case(
+        "7 columns with semicolons and decimal commas",
+        f"{ESTIMATE} --columns all -o out.csv",
+        10**6,
+        5,
+        "Name;a;b;c;d;e;f;g\r\n",
+        lambda i: f"Müller {i};{vector('.9f', ';').replace('.', ',')}\r",
+    ),
+    Case(
+        "7 columns as numpy.savetxt writes them",
+        f"{ESTIMATE} -o out.csv",
+        10**6,
+        5,
+        "",
+        lambda i: vector(".18e", " "),
     ),
     Case("one column", f"{ESTIMATE} -o out.csv", 10**6, 5, "x\n", lambda i: f"{signal(i)}"),
     Case(

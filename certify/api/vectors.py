@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from certify.claims.errors import BadInput
+from certify.io.data import digits
 from certify.io.data.reading import Labels, Reading, open_table
 from certify.io.data.table import Column, Name, Table, listed
 from certify.io.numerals import PLAIN
@@ -57,14 +58,16 @@ class Shape(NamedTuple):
         """The labels and then the numbers to 12 significant digits, some lines at a time."""
         names = [*self.labels.names, *self.names]
         if deviations is not None:
-            table = np.hstack([table, deviations])
             names += [f"{name}_" * (self.width > 1) + "posterior_sd" for name in self.names]
         if self.names:
             yield ",".join(written(names)) + "\n"
-        line = ",".join(["%s"] * len(self.labels.names) + ["%.12g"] * table.shape[1]) + "\n"
         for rows, labels in self.labels.blocks():
-            numbers = (table[rows] + 0.0).T.tolist()  # Adding 0 turns -0 into 0.
-            yield "".join(map(line.__mod__, zip(*map(written, labels), *numbers, strict=True)))
+            parts = [table[rows]] if deviations is None else [table[rows], deviations[rows]]
+            text = digits.lines(np.hstack(parts))
+            if labels:
+                cells = zip(*map(written, labels), text[:-1].split("\n"), strict=True)
+                text = "\n".join(map(",".join, cells)) + "\n"
+            yield text
 
 
 class StandardErrors(NamedTuple):

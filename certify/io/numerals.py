@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from certify.claims.certificate import FilePath
 from certify.claims.errors import BadInput
@@ -79,22 +80,33 @@ class Numerals:
         self._elsewhere = [style for style in _STYLES if style in shown]
 
     @property
-    def takes_points(self) -> bool:
-        return _POINT in self._styles
+    def mark(self) -> str | None:
+        """The decimal mark, once the numbers have shown it."""
+        if len(self._styles) != 1:
+            return None
+        return "." if _POINT in self._styles else ","
 
-    def saw_point(self) -> None:
-        self._styles = [_POINT]
+    def settled(self, cells: Sequence[str]) -> list[str]:
+        """The plain form of decimals with the known mark. Otherwise it raises ValueError."""
+        if self.mark:
+            pattern, table = self._styles[0]
+            plain = [cell.translate(table) for cell in cells]
+            if all(map(pattern.fullmatch, cells)) and all(map(PLAIN.fullmatch, plain)):
+                return plain
+        raise ValueError("these cells must be read one by one")
 
     def plain(
         self, columns: Sequence[Sequence[str]], names: Sequence[str], lines: Sequence[int]
     ) -> Sequence[Sequence[str]]:
         """The same numbers with decimal points and no grouping, which `Fraction` reads exactly."""
-        settled = self.takes_points and _COMMA not in self._elsewhere
-        if settled and all(all(map(PLAIN.fullmatch, column)) for column in columns):
+        takes_points = _POINT in self._styles and _COMMA not in self._elsewhere
+        if takes_points and all(all(map(PLAIN.fullmatch, column)) for column in columns):
             if any("." in cell for column in columns for cell in column):
-                self.saw_point()
+                self._styles = [_POINT]
             return columns
         columns = [[cell.replace("−", "-") for cell in column] for column in columns]
+        with suppress(ValueError):
+            return list(map(self.settled, columns))
         #: For each mark, the first cell that has it.
         marked: dict[str, str] = {}
         for line, row in zip(lines, zip(*columns, strict=True), strict=True):
@@ -130,4 +142,4 @@ class Numerals:
                 "have decimal commas; write a decimal comma, or no mark"
             )
         else:
-            self.saw_point()
+            self._styles = [_POINT]

@@ -115,9 +115,9 @@ def spreadsheet_safe(text: str) -> str:
     return "'" + text if risky else text
 
 
-_SPECIAL = re.compile(r'[",;\t\r\n]')
+_SPECIAL = '",;\t\r\n'
 #: In cells that each follow a NUL, the start of a formula. A negative decimal is none.
-_RISKY = re.compile(r"\0\s*(?:[=+@]|-(?![0-9]+(?:\.[0-9]*)?(?:\0|\Z)))")
+_RISKY = re.compile(r"\0(?:[\t\r]|\s+-|\s*[=+@]|-(?![0-9]+(?:\.[0-9]*)?(?:\0|\Z)))")
 
 
 def written(cells: Sequence[str]) -> Sequence[str]:
@@ -127,7 +127,9 @@ def written(cells: Sequence[str]) -> Sequence[str]:
     ['"Li, Bo"', "'=1+1", '-2']
     """
     joined = "\0" + "\0".join(cells)
-    if not (_SPECIAL.search(joined) or _RISKY.search(joined)):
+    if _RISKY.search(joined):
+        cells = list(map(spreadsheet_safe, cells))
+    if not any(mark in joined for mark in _SPECIAL):
         return cells
-    safe = map(spreadsheet_safe, cells)
-    return ['"' + c.replace('"', '""') + '"' if _SPECIAL.search(c) else c for c in safe]
+    needs_quotes = re.compile(f"[{_SPECIAL}]").search
+    return ['"' + c.replace('"', '""') + '"' if needs_quotes(c) else c for c in cells]

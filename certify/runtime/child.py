@@ -102,7 +102,7 @@ def limit_memory(megabytes: int, forked: bool) -> None:
 
 def _outcome(function: Callable[[], object]) -> bytes:
     try:
-        return pickle.dumps(("value", function()))
+        return pickle.dumps(("value", function()), protocol=5)  # It copies arrays only once.
     except CertifyError as error:
         return pickle.dumps(("error", error))
     except MemoryError:

@@ -245,3 +245,40 @@ def test_objects_that_are_refused(data, cause):
 @pytest.mark.parametrize("top", ['Report\n""\nx\n', "sep=,\nx\n"])
 def test_lines_above_the_header_of_one_column(saved, top):
     assert numbers(saved(f"{top}2.5\n-1\n")) == [[2.5], [-1]]
+
+
+@pytest.mark.parametrize(
+    ("first", "cell", "value"),
+    [
+        ("1,5", "-0,12345678901234567", -0.12345678901234567),
+        ("1,5", "1.234", 1234),
+        ("1,5", '"1.234,5"', 1234.5),
+        ("1,5", "2,5E-07", 2.5e-7),
+        ("1.5", "1,234", 1234),
+        ("1.5", " +2.5e3 ", 2500),
+        ("1.5", "0" * 40 + "1.25", 1.25),
+        ("1", "2,5", 2.5),
+        ("1", "2.5", 2.5),
+    ],
+)
+def test_spellings_far_down(saved, small_blocks, first, cell, value):
+    rows = f"A, b.;{first}\n" * 30
+    assert numbers(saved(f"name;x\n{rows}A;{cell}\n{rows}"))[30] == [value]
+
+
+@pytest.mark.parametrize(
+    ("first", "cell", "cause"),
+    [
+        ("1,5", "2.5", "decimal mark other"),
+        ("1,5", "2,", "not a number"),
+        ("1.5", "1_000", "not a number"),
+        ("1.5", "1\x005", "not a number"),
+        ("1.5", "1e999", "too large"),
+        ("1.5", "1" * 40 + "x", "not a number"),
+        ("1", "1.234", "thousands mark"),
+    ],
+)
+def test_doubtful_spellings_far_down(saved, small_blocks, first, cell, cause):
+    rows = f"0,5;{first}\n" * 30
+    with pytest.raises(BadInput, match=f"line 32.*{cause}"):
+        reading(saved(f"w;x\n{rows}0,5;{cell}\n{rows}"), ["x"]).floats()

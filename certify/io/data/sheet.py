@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
 from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Any
 
@@ -19,12 +18,17 @@ from certify.io.numerals import Numerals, holds_decimal, is_number, numeric
 from certify.io.tables import HEAD_LINES, Record, Records, read_lines
 
 if TYPE_CHECKING:
+    from numpy import bytes_
+    from numpy.typing import NDArray
+
     from certify.io.data.table import Floats
 
 MAX_CELLS = 10_000_000
 #: The first so many lines show which columns hold numbers.
 SAMPLE_LINES = 1000
-_BLOCK_CELLS = 100_000
+_BLOCK_CELLS = 50_000
+#: NumPy's type for the text of a number. A longer one is read without NumPy.
+_NUMERAL = "S32"
 
 
 class Sheet(Table):
@@ -159,37 +163,58 @@ class Sheet(Table):
     def _clean_block(
         self, lines: list[str], chosen: Sequence[Column], numerals: Numerals
     ) -> Block[Floats] | None:
-        """The block as NumPy reads it, if every line is a full row with plain, finite numbers."""
+        """The block as NumPy reads it, if every line is a full row of finite numbers."""
         import numpy as np
 
         text, spaced = "".join(lines), self._separator == " "
         odd_quotes = '"' in text and (lines[-1].count('"') % 2 or (' "' in text and not spaced))
-        if odd_quotes or (spaced and "#" in text) or self._gap or not numerals.takes_points:
+        if odd_quotes or (spaced and "#" in text) or "\0" in text or self._gap:
             return None
         numbers = {column.number for column in chosen}
-        fields = [(str(n), float if n in numbers else object) for n in range(1, self._width + 1)]
+        fields = [(str(n), _NUMERAL if n in numbers else "O") for n in range(1, self._width + 1)]
         delimiter = None if spaced else self._separator
-        load = partial(
-            np.loadtxt, lines, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
-        )
         try:
             with warnings.catch_warnings(action="ignore"):  # It warns of lines that are all blank.
-                rows: Any = load(fields)
+                rows: Any = np.loadtxt(
+                    lines, fields, comments=None, delimiter=delimiter, quotechar='"', ndmin=1
+                )
+            if len(rows) != len(lines):
+                return None
+            cells = np.column_stack([rows[str(column.number)] for column in chosen])
+            values = _floats(cells.ravel(), numerals).reshape(cells.shape)
         except ValueError:
             return None
-        values = np.column_stack([rows[str(column.number)] for column in chosen])
-        if len(rows) != len(lines) or not np.isfinite(values).all():
-            return None
-        if "." in text:
-            numerals.saw_point()
         self._count(len(lines))
         self._line += len(lines)
-        cells = (
-            load(object, usecols=c.number - 1) if c.number in numbers else rows[str(c.number)]
-            for c in self.others(chosen)
-        )
-        labels = [list(map(str.strip, column.tolist())) for column in cells]
+        others = (rows[str(column.number)].tolist() for column in self.others(chosen))
+        labels = [list(map(str.strip, _decoded(column))) for column in others]
         return Block(range(self._line - len(lines), self._line), values, labels)
+
+
+def _decoded(cells: list[Any]) -> Iterable[str]:
+    """NumPy holds the cells of a column of numbers as Latin-1."""
+    return (cell.decode("latin-1") for cell in cells) if isinstance(cells[0], bytes) else cells
+
+
+def _floats(cells: NDArray[bytes_], numerals: Numerals) -> Floats:
+    """Raises ValueError unless each is surely a finite number, whatever the rest of the file."""
+    import numpy as np
+
+    from certify.io.data import digits
+
+    if cells.view(np.uint8)[cells.itemsize - 1 :: cells.itemsize].any():
+        raise ValueError("a cell may have been cut short")
+    values = digits.read(cells, numerals.mark)
+    if len(rest := cells[unread := np.isnan(values)]):
+        usual = b"0123456789+-eE \0" + b"." * (numerals.mark == ".")
+        if rest.tobytes().translate(None, usual):
+            texts = numerals.settled(list(map(str.strip, _decoded(rest.tolist()))))
+            values[unread] = list(map(_float, texts))
+        else:
+            values[unread] = list(map(float, rest.tolist()))
+    if not np.isfinite(values).all():
+        raise ValueError("a number is too large")
+    return values
 
 
 def _could_be_data(cells: list[str]) -> bool:
