@@ -27,25 +27,30 @@ def test_decimals_of_every_length_are_rounded_correctly(mark):
     for _ in range(50_000):
         figures = "".join(rng.choices("0123456789", k=rng.randint(1, 22)))
         at = rng.randint(0, len(figures))
-        texts += [f"{rng.choice(['', '-'])}{figures[:at]}.{figures[at:]}".removesuffix(".")]
-    assert read_alike(texts, mark).mean() > 0.75
+        number = f"{rng.choice(['', '-'])}{figures[:at]}.{figures[at:]}".removesuffix(".")
+        texts += [number, f"{number}{rng.choice('eE')}{rng.randint(-30, 10):+03}"]
+    assert read_alike(texts, mark).mean() > 0.6
 
 
 def test_decimals_beside_ties_and_powers_of_two():
     rng, texts = random.Random(1), ["-0", "-0.0", "0", "9007199254740993", "9" * 19, "9" * 20]
     floats = [2.0**n * (1 + step * 2.0**-53) for n in range(-20, 64) for step in range(-6, 7)]
-    floats += [rng.uniform(1, 2) * 2.0 ** rng.randint(-10, 60) for _ in range(5000)]
+    floats += [rng.uniform(1, 2) * 2.0 ** rng.randint(-30, 60) for _ in range(5000)]
     for x, size in product(floats, (16, 17, 18, 19)):
         with localcontext(prec=size) as context:
             tie = context.divide(context.fma(Decimal(x), 1, Decimal(nextafter(x, 2 * x))), 2)
             texts += [f"{near:f}" for near in (tie.next_minus(), tie, tie.next_plus())]
+            texts += [re.sub(r"(e.)(.)$", r"\g<1>0\2", f"{tie:e}")]
     assert read_alike(texts).mean() > 0.5
 
 
 def test_just_the_usual_spelling_is_read():
-    texts = ["".join(cell) for n in range(6) for cell in product("-+.,07e /:", repeat=n)]
+    texts = ["".join(cell) for n in range(5) for cell in product("-+.,07e /:", repeat=n)]
     usual = [bool(re.fullmatch(r"-?(\d+|\d*\.\d+)", text)) for text in texts]
     assert read_alike(texts).tolist() == usual
+    endings = ["".join(end) for n in range(1, 6) for end in product("-+.0e/:", repeat=n)]
+    usual = [bool(re.fullmatch(r"0*(e[-+]00)?", end)) for end in endings]
+    assert read_alike([f"1.5{end}" for end in endings]).tolist() == usual
 
 
 def test_while_the_mark_is_unknown_only_integers_are_read():

@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 _Array = NDArray[Any]
 #: So many digits fit in 64 bits.
 _MOST_DIGITS = 19
-_FIVES = np.array([5**n for n in range(_MOST_DIGITS + 1)], dtype=np.uint64)
+#: Five times the last of these fits in 63 bits.
+_FIVES = np.array([5**n for n in range(27)], dtype=np.int64)
 _TENS = np.array([10**n for n in range(16)], dtype=float)
+_ZERO = np.uint8(ord("0"))
 _SHOWN = 12
 #: It stands for a number that Python is to write.
 _LEFT = "?"
@@ -33,45 +35,59 @@ def _nearest(wholes: _Array, places: _Array) -> Floats:
     """The floats nearest to whole/10^places, or nan.
 
     The quotient of the floats whole and 5^places is some guess/2^shift with 53 bits, and is off by
-    at most two units. So whole·2^shift - guess·5^places is small, and is exact although its terms
+    under four units. So whole·2^shift - guess·5^places is small, and is exact although its terms
     overflow. As 5^places is odd, there are no ties.
     """
     fives = _FIVES[places]
     fractions, exponents = np.frexp(wholes / fives)
-    guesses, shifts = (fractions * 2.0**53).astype(np.uint64), 53 - exponents
-    excess = (wholes << shifts.astype(np.uint64)) - guesses * fives
-    found: Floats = np.ldexp(guesses + np.rint(excess.view(np.int64) / fives), -shifts - places)
-    # Next to a power of two the unit changes, unless the guess is exact.
+    guesses, shifts = (fractions * 2.0**53).astype(np.int64), 53 - exponents
+    excess = (wholes << shifts.astype(np.uint64)).view(np.int64) - guesses * fives
+    nearest = (guesses + (excess + fives // 2) // fives).astype(float)
+    found: Floats = np.ldexp(nearest, -shifts - places)
+    # Next to a power of two the unit changes, which matters unless the guess is exact.
     on_edge = (np.abs(fractions - 0.75) > 0.2499999) & (excess != 0)
     found[on_edge | (shifts < 0) | (shifts > 63)] = np.nan
     return found
 
 
+def _take_exponents(characters: _Array) -> _Array:
+    """Erase each ending such as e-05, and give its value."""
+    exponents, lengths = np.zeros(characters.shape[1], np.int16), _count(characters != 0)
+    is_e = (characters == ord("e")) | (characters == ord("E"))
+    for i in np.flatnonzero(is_e[:-3].any(axis=1)).tolist():
+        sign, (tens, units) = characters[i + 1], characters[i + 2 : i + 4] - _ZERO
+        is_plus, is_minus = sign == ord("+"), sign == ord("-")
+        found = is_e[i] & (is_plus | is_minus) & (tens < 10) & (units < 10) & (lengths == i + 4)
+        exponents += found * (is_plus.astype(np.int16) - is_minus) * (10 * tens + units)
+        characters[i : i + 4] *= ~found
+    return exponents
+
+
 def read(cells: _Array, mark: str | None) -> Floats:
-    """Byte strings such as -12.5, with this decimal mark, as floats. Any other cell gives nan.
+    """Byte strings such as -12.5 or 1.25e+01, with this decimal mark, as floats.
 
-    No cell may hold a NUL.
+    Any other cell gives nan, as do some of these. No cell may hold a NUL, or 256 bytes.
 
-    >>> read(np.array([b"-12,5", b"7", b"1.5", b"1e3", b""]), ",").tolist()
-    [-12.5, 7.0, nan, nan, nan]
+    >>> read(np.array([b"-12,5", b"7E-01", b"1.5", b"1e3", b""]), ",").tolist()
+    [-12.5, 0.7, nan, nan, nan]
     """
     # Row i has the i-th character of each cell, or 0 past its end.
-    characters = np.ascontiguousarray(cells.view(np.uint8).reshape(len(cells), -1).T)
+    characters = cells.view(np.uint8).reshape(len(cells), -1).T.copy()
     characters = characters[: max(1, int(characters.any(axis=1).sum()))]
-    values = characters - np.uint8(ord("0"))
-    is_digit, is_mark = values < 10, characters == ord(mark or "0")
-    is_mark &= ~is_digit
-    is_negative = characters[0] == ord("-")
-    wholes, places = np.zeros(len(cells), np.uint64), np.zeros(len(cells), np.uint8)
-    is_past_mark = np.zeros(len(cells), bool)
-    for value, digit_here, mark_here in zip(values, is_digit, is_mark, strict=True):
+    exponents, values = _take_exponents(characters), characters - _ZERO
+    is_digit, is_negative = values < 10, characters[0] == ord("-")
+    wholes, decimals = np.zeros(len(cells), np.uint64), np.zeros(len(cells), np.uint8)
+    has_mark = np.zeros(len(cells), bool)
+    for character, value, digit_here in zip(characters, values, is_digit, strict=True):
         wholes *= digit_here * np.uint8(9) + np.uint8(1)
         wholes += digit_here * value
-        places += digit_here & is_past_mark
-        is_past_mark |= mark_here
-    digits = _count(is_digit)
-    is_usual = (digits >= 1) & (digits <= _MOST_DIGITS) & (is_past_mark == (places > 0))
-    is_usual &= digits + is_past_mark + is_negative == _count(characters != 0)
+        decimals += digit_here & has_mark
+        if mark:
+            has_mark |= character == ord(mark)
+    digits, places = _count(is_digit), decimals - exponents
+    is_usual = digits + has_mark + is_negative == _count(characters != 0)
+    is_usual &= (digits >= 1) & (digits <= _MOST_DIGITS) & (has_mark == (decimals > 0))
+    is_usual &= (places >= 0) & (places < len(_FIVES))
     found = _nearest(wholes, places * is_usual)
     found[~is_usual] = np.nan
     return np.copysign(found, 0.5 - is_negative)
@@ -118,7 +134,7 @@ def lines(table: Floats) -> str:
         digit = (wholes - rest * np.uint64(10)).astype(np.uint8)
         has_begun |= is_units | (digit != 0)
         is_shown = has_begun & ((wholes != 0) | (places >= place))
-        slots.append(is_shown * (digit + np.uint8(ord("0"))))
+        slots.append(is_shown * (digit + _ZERO))
         wholes = rest
     slots.append(_character("-", (numbers < 0) & ~is_left))
     text = np.array(slots[::-1]).T.tobytes().translate(None, b"\0").decode()

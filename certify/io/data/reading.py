@@ -123,8 +123,10 @@ class Reading:
         """An array with one column for each that was chosen."""
         import numpy as np
 
-        blocks = self._checked(self._table.floats(self._chosen))
-        return np.concatenate([block.values for block in blocks])
+        found = bytearray()  # It grows in place, where to join the blocks would hold all twice.
+        for block in self._checked(self._table.floats(self._chosen)):
+            found += block.values.tobytes()
+        return np.frombuffer(found).reshape(-1, len(self._chosen))
 
     def texts(self) -> Iterator[tuple[int, str]]:
         """Each number as exact text, row by row, with the line or position of its row."""
