@@ -90,7 +90,8 @@ def read(cells: _Array, mark: str | None) -> Floats:
     is_usual &= (places >= 0) & (places < len(_FIVES))
     found = _nearest(wholes, places * is_usual)
     found[~is_usual] = np.nan
-    return np.copysign(found, 0.5 - is_negative)
+    found *= 1 - 2.0 * is_negative
+    return found
 
 
 def _rounded(numbers: Floats) -> tuple[_Array, _Array]:
