@@ -13,6 +13,7 @@ from certify.notation.reading import typed_prior
 def priors() -> list[dict[str, str]]:
     """The catalogue: each prior's name, how to write it, and its meaning."""
     rows, laws = [], {form: law.replace("`", "") for form, law in wording.LAWS.items()}
+    laws["estimator"] = "the estimator is (1 - φ(w)/w)·X, where φ(w) is"
     for name, entry in NAMED.items():
         inside = ", ".join(f"{key}={default}" for key, default in entry.parameters.items())
         law = f"{laws[entry.form]} {entry.formula}" if entry.form in FORMS else "θ ~ N(0, vI)"
@@ -43,7 +44,11 @@ def marked_description(prior: str) -> tuple[str, str]:
         parsed = typed_prior(prior)
         member(parsed, K, {r.name: symbol(f"_{r.name}") for r in parsed.ranges})
         shown = wording.renamed(parsed, wording.new_names(parsed))
-        text = wording.describe(shown)
+        if shown.is_estimator:
+            phi = wording.phi_of(shown, has_df=False)
+            text = f"Let `δ = (1 - φ(w)/w)·X`, with `w = ‖X‖²` and `φ(w) = {phi}`."
+        else:
+            text = wording.describe(shown)
     if parsed.ranges:
         text += f" The family has {', '.join(f'`{r}`' for r in shown.ranges)}."
     return str(parsed), text

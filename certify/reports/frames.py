@@ -5,8 +5,9 @@ from typing import NamedTuple
 from certify.checker.normal.reduction import kappa, with_df
 from certify.checker.replay import Theorem
 from certify.claims.certificate import Step
+from certify.claims.normal.integers import Integers
 from certify.claims.normal.model_claim import ModelClaim
-from certify.claims.normal.models import Freedom, parse_freedom
+from certify.claims.normal.models import parse_freedom
 from certify.claims.normal.prior_claim import PriorClaim
 from certify.reports.theorems.labels import is_basic, options
 
@@ -42,7 +43,7 @@ def frame_of(theorem: Theorem) -> Frame | None:
         claim, proof = claim._replace(kappa=kappa(claim, theorem.verdict, proof[0])), proof[1:]
     if proof and proof[0].rule == "df":
         n = parse_freedom(proof[0].text("range")).first
-        claim, proof = with_df(claim, Freedom(n, n)), proof[0].steps("proof")
+        claim, proof = with_df(claim, Integers(n, n)), proof[0].steps("proof")
         chosen.append(f"$n = {n}$")
     square = r"\|x\|^2" if set(options(claim)) <= {"df", "variance-prior"} else "x^TBx"
     variable, statistic, q = "s", f"{square}/2", r"s\,(r - 2r\,'\!/r)"

@@ -19,8 +19,8 @@ from certify.claims.certificate import Step
 from certify.claims.claim import Claim
 from certify.claims.errors import BadInput
 from certify.claims.language.syntax import number_text
+from certify.claims.normal.integers import Integers
 from certify.claims.normal.model_claim import ModelClaim, NormalClaim, in_model
-from certify.claims.normal.models import Freedom
 from certify.claims.normal.prediction import Prediction
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim
 from certify.claims.normal.priors import parse_prior
@@ -100,7 +100,7 @@ def _at(claim: NormalClaim, k: int) -> NormalClaim:
     if not isinstance(claim, ModelClaim):
         return claim
     if df := claim.model.df:
-        claim = claim._replace(model=claim.model._replace(df=Freedom(df.first, df.first)))
+        claim = claim._replace(model=claim.model._replace(df=Integers(df.first, df.first)))
     if claim.model.is_spherical:
         return claim
     (bracket := Bracket(claim.model, k)).narrow(6)
@@ -142,8 +142,8 @@ def draw_overlay(
     else:
         _estimators(axes, lines, what)
     for claim in claims if what in ("risk", "excess") else ():
-        if isinstance(claim, MaxRisk) and claim.upper and len(claims) == 1:
-            level = float(claim.upper) - _level(lines[0]) * (what == "excess")
+        if isinstance(claim, MaxRisk) and (upper := claim.ends[1]) and len(claims) == 1:
+            level = float(upper) - _level(lines[0]) * (what == "excess")
             axes.axhline(level, color=WITNESS, linewidth=0.7, label="certified upper bound")
     axes.legend(loc="best")
     future_text = f"; future variance {number_text(future)}" if future else ""

@@ -8,8 +8,9 @@ from certify.claims.certificate import Step
 from certify.claims.errors import require
 from certify.claims.language.expr import ONE
 from certify.claims.normal import model_wording
+from certify.claims.normal.integers import Integers
 from certify.claims.normal.model_claim import ModelClaim
-from certify.claims.normal.models import NOTHING, Freedom, Kappa, Reduction, parse_freedom
+from certify.claims.normal.models import NOTHING, Kappa, Reduction, parse_freedom
 
 
 def verify(claim: ModelClaim, verdict: str, steps: list[Step]) -> Found:
@@ -37,7 +38,7 @@ def _reduced(claim: ModelClaim, verdict: str, steps: list[Step]) -> Found:
     return found
 
 
-def with_df(claim: ModelClaim, df: Freedom) -> ModelClaim:
+def with_df(claim: ModelClaim, df: Integers) -> ModelClaim:
     return claim._replace(model=claim.model._replace(df=df))
 
 

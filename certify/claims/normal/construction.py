@@ -132,9 +132,7 @@ class ConstructionFamily(NamedTuple):
         return self._replace(formulas=formulas, ranges=ranges)
 
     def conclusion(self, verdict: str, finding: str) -> str:
-        scope = wording.every_integer("k", self.k.phrase, *self.k)
-        ranges = ", ".join(f"`{bounds}`" for bounds in self.renamed().ranges)
-        scope += f" and all parameters with {ranges}" if ranges else ""
+        scope = wording.scope(self.k, self.renamed().ranges)
         finding = wording.renamed_in(finding, self.new_names)
         return _sentence(self.asked, verdict, False, scope, finding)
 

@@ -1,9 +1,34 @@
 """Ranges of integers, as a claim writes those of k and of df."""
 
 import re
+from typing import NamedTuple
 
 from certify.claims.errors import BadInput
 from certify.claims.language.syntax import excerpt
+
+
+class Integers(NamedTuple):
+    """The integers from `first` to `last`; without end if `last` is None."""
+
+    first: int
+    last: int | None
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first}..{self.last or ''}"
+
+    def phrase_for(self, name: str) -> str:
+        if self.first == self.last:
+            return f"{name} = {self.first}"
+        return f"{self.first} ≤ {name} ≤ {self.last}" if self.last else f"{name} ≥ {self.first}"
+
+    @property
+    def phrase(self) -> str:
+        return self.phrase_for("k")
+
+    def every(self, name: str) -> str:
+        """As in "every integer `k ≥ 7`"."""
+        every = "every integer " + f"`{name}` with " * (self.last is not None)
+        return every * (self.first != self.last) + f"`{self.phrase_for(name)}`"
 
 
 def parse_range(text: str, name: str) -> tuple[int, int | None]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
-from certify.claims.normal import model_wording
+from certify.claims.normal import model_wording, wording
 from certify.claims.normal.members import template
 from certify.claims.normal.models import (
     DEFAULT,
@@ -59,15 +59,18 @@ class ModelClaim(NamedTuple):
 
     def setting(self) -> str:
         """The model, the loss, the prior and the estimator."""
-        return model_wording.setting(self.prior, self.model)
+        return f"{model_wording.data(self.model)} {model_wording.estimator(self.prior, self.model)}"
 
     def statement(self, verdict: str, finding: str) -> str:
-        scope = model_wording.scope(self.prior, self.k, self.model)
-        found = model_wording.with_new_names(self.prior, finding)
-        conclusion = model_wording.sentence(
-            self.kind, verdict, self.model, self.single, scope, found, self.prior.is_estimator
-        )
-        return f"{self.setting()} {conclusion}"
+        prior, model = self.prior, self.model
+        text = model_wording.assertion(self.kind, verdict, model, prior.is_estimator)
+        scope = model_wording.scope(prior, self.k, model)
+        found = model_wording.with_new_names(prior, finding)
+        text = wording.scoped(text, verdict, self.single, scope, found)
+        if self.kind == "stein":
+            caveat = f" {wording.NOT_A_DISPROOF}" if verdict == "refuted" else ""
+            text = f"{model_wording.condition(model, prior.is_estimator)} {text}{caveat}"
+        return f"{self.setting()} {text}"
 
 
 NormalClaim = PriorClaim | ModelClaim
@@ -82,35 +85,21 @@ def in_model(claim: PriorClaim, model: NormalModel) -> NormalClaim:
     """The claim in this model, if the rules cover that. A prior's default claim is unchanged."""
     model.require_fits(*claim.k)
     model = canonical(model)
-    if claim.prior.is_estimator:
-        return _for_estimator(claim, model)
-    if model == DEFAULT:
+    name, where = claim.prior.components[0].name, f"with {' and '.join(model.fields())}"
+    if model == DEFAULT and not claim.prior.is_estimator:
         return claim
-    where = f"with {' and '.join(model.fields())}"
     if claim.kind not in MODEL_KINDS:
+        cause = f"is not covered {where}: it is decided in the default model only"
+        cause += ", and other models take"
+        if claim.prior.is_estimator:
+            cause = f"is about a prior, and {name} gives only an estimator, which takes"
+        raise BadInput(f"the claim {claim.kind} {cause} {' and '.join(MODEL_KINDS)}")
+    if claim.prior.is_estimator:
+        model.require_exact_risk("an estimator given by its formula")
+    elif not is_scale_mixture(claim.prior):
         raise BadInput(
-            f"the claim {claim.kind} is not covered {where}: it is decided in the default model "
-            f"only, and other models take {' and '.join(MODEL_KINDS)}"
-        )
-    if not is_scale_mixture(claim.prior):
-        raise BadInput(
-            f"{claim.prior.components[0].name}(...) is not covered {where}: in a model other than "
-            "the default, the prior must be a scale mixture of normals, given by name or by the "
-            "law of v or t"
-        )
-    return ModelClaim(claim.kind, claim.prior, claim.k, model)
-
-
-def _for_estimator(claim: PriorClaim, model: NormalModel) -> ModelClaim:
-    if claim.kind not in MODEL_KINDS:
-        raise BadInput(
-            f"the claim {claim.kind} is about a prior, and {claim.prior.components[0].name} gives "
-            f"only an estimator, which takes {' and '.join(MODEL_KINDS)}"
-        )
-    if not model.has_exact_risk:
-        raise BadInput(
-            "an estimator given by its formula needs a model with no spread, and either the "
-            "invariant loss or a covariance and a loss that are multiples of I"
+            f"{name}(...) is not covered {where}: in a model other than the default, the prior "
+            "must be a scale mixture of normals, given by name or by the law of v or t"
         )
     return ModelClaim(claim.kind, claim.prior, claim.k, model)
 

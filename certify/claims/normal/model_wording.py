@@ -31,7 +31,7 @@ def summary(model: NormalModel) -> str:
     words = []
     for key, text in model.fields().items():
         if model.df and key == "df":
-            words.append(model.df.phrase("df"))
+            words.append(model.df.phrase_for("df"))
         elif len(text) > _LISTED:
             words.append(f"{key} #{_digest(text)}")
         else:
@@ -84,7 +84,7 @@ def data(model: NormalModel) -> str:
     return f"{text}. The loss is `(δ - θ)^T L(δ - θ){scaled}`, where {loss}."
 
 
-def _renamed(prior: Prior) -> Prior:
+def renamed(prior: Prior) -> Prior:
     return wording.renamed(prior, wording.new_names(prior, LETTERS))
 
 
@@ -109,7 +109,7 @@ def _prior(prior: Prior, model: NormalModel) -> str:
     if model.df:
         variance = f"σ²·({variance})" if spread else f"σ²·{variance}"
     given = ", ".join(["v", *"β" * bool(model.q), *["σ²"] * bool(model.df)])
-    law = _in_d(wording.law_of(_renamed(prior)), model)
+    law = _in_d(wording.law_of(renamed(prior)), model)
     text = (
         f"Let `θ | {given} ~ N({'Zβ' if model.q else '0'}, {variance})`, with one `v` shared by "
         f"all coordinates, where {law}."
@@ -148,10 +148,8 @@ def _precision(model: NormalModel) -> str:
 
 def _formula(prior: Prior, model: NormalModel) -> str:
     """An estimator that is given by its formula. It is not called Bayes."""
-    phi, scaled = (
-        _in_d(wording.phi_of(_renamed(prior), bool(model.df)), model),
-        "/S" * bool(model.df),
-    )
+    phi = _in_d(wording.phi_of(renamed(prior), bool(model.df)), model)
+    scaled = "/S" * bool(model.df)
     if not (_has_matrices(model) or model.q):
         return f"Let `δ = (1 - φ(w)/w)·X`, with `w = ‖X‖²{scaled}` and `φ(w) = {phi}`."
     sigma, b = "", "I - Z(Z^T Z)^(-1)Z^T"
@@ -170,27 +168,18 @@ def estimator(prior: Prior, model: NormalModel, name: str = "δ") -> str:
         text = _formula(prior, model)
     elif model == DEFAULT:
         bayes = ", the (generalized) Bayes estimator" * prior.is_prior
-        text = f"{wording.describe(_renamed(prior))} Let `δ = X + ∇log m(X)`{bayes}."
+        text = f"{wording.describe(renamed(prior))} Let `δ = X + ∇log m(X)`{bayes}."
     else:
         text = f"{_prior(prior, model)} {_estimator(model)}"
     return text.replace("Let `δ", f"Let `{name}")
 
 
-def setting(prior: Prior, model: NormalModel) -> str:
-    return f"{data(model)} {estimator(prior, model)}"
-
-
 def scope(prior: Prior, k: Dimensions, model: NormalModel) -> str:
     """The cases that a claim is about."""
-    parts = [wording.every_integer("k", k.phrase, *k)]
-    if model.df:
-        parts.append(wording.every_integer("n", model.df.phrase("n"), *model.df))
-    if ranges := ", ".join(f"`{r}`" for r in _renamed(prior).ranges):
-        parts.append(f"all parameters with {_in_d(ranges, model)}")
-    return " and ".join(parts)
+    return wording.scope(k, (_in_d(str(r), model) for r in renamed(prior).ranges), model.df)
 
 
-def _condition(model: NormalModel, is_formula: bool) -> str:
+def condition(model: NormalModel, is_formula: bool) -> str:
     """What Stein's condition is in this model."""
     if is_formula:
         left, right = ("(n + 2)·φ²", "4wφ′·(1 + φ)") if model.df else ("φ²", "4wφ′")
@@ -205,28 +194,16 @@ def _condition(model: NormalModel, is_formula: bool) -> str:
     return f"Stein's condition is `Q ≤ κ`, where `Q = {q}` and {kappa}."
 
 
-def sentence(
-    kind: str,
-    verdict: str,
-    model: NormalModel,
-    single: bool,
-    cases: str,
-    found: str,
-    is_formula: bool,
-) -> str:
-    """The conclusion. `found` names the counterexample of a refutation."""
-    every = "every `θ` and `σ²`" if model.df else "every `θ`"
-    minimax = (
-        f"`δ` is minimax under this loss: its risk is at most `{minimax_risk(model)}` for {every}"
-    )
-    if kind == "minimax":
-        text = minimax if verdict == "proved" else "`δ` is not minimax under this loss"
-        return wording.scoped(text, verdict, single, cases, found)
+def assertion(kind: str, verdict: str, model: NormalModel, is_formula: bool) -> str:
+    """What holds, or what fails."""
+    if verdict != "proved":
+        stein = kind == "stein"
+        return "Stein's condition fails" if stein else "`δ` is not minimax under this loss"
+    every = "`θ` and `σ²`" if model.df else "`θ`"
+    risk = f"its risk is at most `{minimax_risk(model)}` for every {every}"
+    text = f"`δ` is minimax under this loss: {risk}"
     span = "w > 0" if is_formula else "w ≥ 0" if model.df else "s ≥ 0"
-    holds = f"Stein's condition holds for every `{span}`, so {minimax}"
-    text = holds if verdict == "proved" else "Stein's condition fails"
-    text = f"{_condition(model, is_formula)} {wording.scoped(text, verdict, single, cases, found)}"
-    return text if verdict == "proved" else f"{text} {wording.NOT_A_DISPROOF}"
+    return f"Stein's condition holds for every `{span}`, so {text}" if kind == "stein" else text
 
 
 def place(model: NormalModel) -> str:

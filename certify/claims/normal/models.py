@@ -10,7 +10,7 @@ from typing import NamedTuple
 from certify.claims.certificate import exact_number
 from certify.claims.errors import BadInput
 from certify.claims.language.syntax import number_text
-from certify.claims.normal.integers import parse_range
+from certify.claims.normal.integers import Integers, parse_range
 
 #: The optional keys of a claim, in the order in which it stores them.
 KEYS = ("df", "variance-prior", "covariance", "loss", "spread", "toward")
@@ -24,26 +24,11 @@ IDENTITY: Matrix = ((Fraction(1),),)
 NOTHING: Matrix = ((Fraction(0),),)
 
 
-class Freedom(NamedTuple):
-    """The degrees of freedom from `first` to `last`; without end if `last` is None."""
-
-    first: int
-    last: int | None
-
-    def __str__(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first}..{self.last or ''}"
-
-    def phrase(self, name: str) -> str:
-        if self.first == self.last:
-            return f"{name} = {self.first}"
-        return f"{self.first} ≤ {name} ≤ {self.last}" if self.last else f"{name} ≥ {self.first}"
-
-
 class NormalModel(NamedTuple):
     """It is a request: `checker.normal.matrices.require_valid` shows that its matrices will do."""
 
     #: The degrees of freedom of S ~ σ²χ²; None if σ² is known to be 1.
-    df: Freedom | None = None
+    df: Integers | None = None
     #: The c for which σ² has the density (σ²)^(-1-c).
     variance_prior: Fraction = Fraction(0)
     covariance: Matrix = IDENTITY
@@ -92,6 +77,14 @@ class NormalModel(NamedTuple):
         rows = zip(KEYS, texts, self, DEFAULT, strict=True)
         return {key: text for key, text, own, default in rows if own != default}
 
+    def require_exact_risk(self, what: str) -> None:
+        if not self.has_exact_risk:
+            raise BadInput(
+                f"{what} is not covered in this model, where the risk depends on more than the "
+                "length of θ: it needs a model with no spread, and either the invariant loss or a "
+                "covariance and a loss that are multiples of I"
+            )
+
     def require_fits(self, first: int, last: int | None) -> None:
         """Refuse the model unless it makes sense in these dimensions."""
         for name, size in self.sizes.items():
@@ -128,14 +121,14 @@ def matrix_text(matrix: Matrix) -> str:
     return ";".join(",".join(map(number_text, row)) for row in matrix)
 
 
-def parse_freedom(text: str) -> Freedom:
+def parse_freedom(text: str) -> Integers:
     """Read "20", "20..40" or "20.."."""
     first, last = parse_range(text, "df")
     if first < 2:
         raise BadInput(f"df must be at least 2, and it is {first}")
     if max(first, last or 0) > MAX_DF:
         raise BadInput(f"df is past the limit of {MAX_DF}; a range such as 20.. has no end")
-    return Freedom(first, last)
+    return Integers(first, last)
 
 
 def _matrix(name: str, text: str) -> Matrix:

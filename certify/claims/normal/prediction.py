@@ -11,7 +11,7 @@ from typing import NamedTuple
 from certify.claims.certificate import exact_number, require_keys
 from certify.claims.errors import BadInput
 from certify.claims.language.ranges import Bound, Range
-from certify.claims.language.syntax import Tree, names, number_text, parse
+from certify.claims.language.syntax import names, number_text, parse
 from certify.claims.normal import model_wording, prior_claim, wording
 from certify.claims.normal.models import DEFAULT
 from certify.claims.normal.prior_claim import PriorClaim
@@ -56,16 +56,12 @@ class Prediction(NamedTuple):
         return self.about.fields() | extra
 
     def setting(self) -> str:
-        prior = self.about.prior
-        described = wording.describe(wording.renamed(prior, self._new_names()))
+        described = wording.describe(model_wording.renamed(self.about.prior))
         return (
             f"Let `X ~ N(θ, I)` and `Y ~ N(θ, ρI)` be independent, in dimension `k`, with "
             f"`ρ = {number_text(self.variance)}`. The density of `Y` is predicted from `X`. "
             f"{described}"
         )
-
-    def _new_names(self) -> dict[str, Tree]:
-        return wording.new_names(self.about.prior, model_wording.LETTERS)
 
     def statement(self, verdict: str, finding: str) -> str:
         about, c = self.about, self.factor

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
-from certify.claims.normal.integers import parse_range
+from certify.claims.normal.integers import Integers, parse_range
 from certify.claims.normal.priors import Prior, parse_prior
 from certify.claims.normal.wording import (
     MODEL,
     describe,
-    every_integer,
     new_names,
     renamed,
     renamed_in,
+    scope,
     sentence,
 )
 
@@ -21,22 +21,7 @@ if TYPE_CHECKING:
     from certify.claims.normal.models import Reduction
 
 MAX_K = 100_000
-
-
-class Dimensions(NamedTuple):
-    """The integers from `first` to `last`; without end if `last` is None."""
-
-    first: int
-    last: int | None
-
-    def __str__(self) -> str:
-        return str(self.first) if self.first == self.last else f"{self.first}..{self.last or ''}"
-
-    @property
-    def phrase(self) -> str:
-        if self.last is None:
-            return f"k ≥ {self.first}"
-        return f"k = {self.first}" if self.first == self.last else f"{self.first} ≤ k ≤ {self.last}"
+Dimensions = Integers
 
 
 def parse_dimensions(text: str) -> Dimensions:
@@ -79,10 +64,8 @@ class PriorClaim(NamedTuple):
     def statement(self, verdict: str, finding: str) -> str:
         new = new_names(self.prior)
         prior = renamed(self.prior, new)
-        finding, ranges = renamed_in(finding, new), ", ".join(f"`{r}`" for r in prior.ranges)
-        scope = every_integer("k", self.k.phrase, *self.k)
-        scope += f" and all parameters with {ranges}" if ranges else ""
-        conclusion = sentence(self.kind, verdict, prior.is_prior, self.single, scope, finding)
+        cases, finding = scope(self.k, prior.ranges), renamed_in(finding, new)
+        conclusion = sentence(self.kind, verdict, prior.is_prior, self.single, cases, finding)
         return f"{self._replace(prior=prior).setting()} {conclusion}"
 
 

@@ -23,15 +23,10 @@ def reduced(claim: NormalClaim) -> PriorClaim:
     return claim.reduced if isinstance(claim, ModelClaim) else claim
 
 
-def require_exact(claim: NormalClaim, what: str, single: bool = True) -> None:
+def require_exact(claim: NormalClaim, what: str) -> None:
     """Refuse a model in which the risk is no function of one length, or more than one case."""
-    if not model_of(claim).has_exact_risk:
-        raise BadInput(
-            f"{what} is not covered in this model, where the risk depends on more than the length "
-            "of θ: it needs no spread, and either the invariant loss or a covariance and a loss "
-            "that are multiples of I"
-        )
-    if single and not claim.single:
+    model_of(claim).require_exact_risk(what)
+    if not claim.single:
         raise BadInput(f"{what} takes one prior, one k and one df, not a family or a range")
 
 
@@ -51,12 +46,8 @@ class MaxRisk(NamedTuple):
         return "max-risk"
 
     @property
-    def lower(self) -> Fraction | None:
-        return _end(self.bounds[0])
-
-    @property
-    def upper(self) -> Fraction | None:
-        return _end(self.bounds[1])
+    def ends(self) -> list[Fraction | None]:
+        return [None if x == "inf" else exact_number(x, "a bound on the risk") for x in self.bounds]
 
     @property
     def subject(self) -> str:
@@ -79,10 +70,6 @@ class MaxRisk(NamedTuple):
             f"risk of `δ` over all `θ` {size}. The minimax risk is "
             f"`{model_wording.minimax_risk(model)}`."
         )
-
-
-def _end(text: str) -> Fraction | None:
-    return None if text == "inf" else exact_number(text, "a bound on the risk")
 
 
 class Domination(NamedTuple):
@@ -123,7 +110,7 @@ def read(fields: Mapping[str, str]) -> MaxRisk | Domination:
     if "rival" not in own:
         require_exact(about, "the largest risk")
         return MaxRisk(about, (fields["lower"], fields["upper"]))
-    require_exact(about, "domination", single=False)
+    model_of(about).require_exact_risk("domination")
     if (rival := _about(fields, "rival")).prior.ranges:
         raise BadInput("the rival must be one prior or estimator, not a family")
     return Domination(about, rival)

@@ -1,6 +1,6 @@
 """The words of a statement about a prior. People quote them, so they claim only what is proved."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import count
 
@@ -8,6 +8,7 @@ from certify.claims.errors import BadInput
 from certify.claims.language.meaning import rational
 from certify.claims.language.syntax import Tree, names, number_text, parse, replace, show
 from certify.claims.normal.catalogue import FORMS
+from certify.claims.normal.integers import Integers
 from certify.claims.normal.members import template
 from certify.claims.normal.priors import Component, Prior
 
@@ -30,7 +31,6 @@ LAWS = {
     "density": "the density of `θ` at radius `r = ‖θ‖` is",
     "marginal": "`m(x)` is",
     "transform": "`m(x) = u^((1-k)/2)·exp(-u²/2)·F(u)`, where `F(u)` is",
-    "estimator": "the estimator is `(1 - φ(w)/w)·X`, where `φ(w)` is",
 }
 #: For each kind: what is asserted, and what its failure is called.
 _PROPERTIES = {
@@ -80,10 +80,12 @@ def scoped(text: str, verdict: str, single: bool, scope: str, found: str) -> str
     )
 
 
-def every_integer(name: str, phrase: str, first: int, last: int | None) -> str:
-    """A range of integers, as in "every integer `k ≥ 7`"."""
-    every = "every integer " + f"`{name}` with " * (last is not None)
-    return every * (first != last) + f"`{phrase}`"
+def scope(k: Integers, ranges: Iterable[object], df: Integers | None = None) -> str:
+    """The cases that a claim is about."""
+    parts = [k.every("k"), df.every("n")] if df else [k.every("k")]
+    if text := ", ".join(f"`{bounds}`" for bounds in ranges):
+        parts.append(f"all parameters with {text}")
+    return " and ".join(parts)
 
 
 def renamed_in(finding: str, new: dict[str, Tree]) -> str:
@@ -125,9 +127,7 @@ def renamed(prior: Prior, new: dict[str, Tree]) -> Prior:
 
 
 def describe(prior: Prior) -> str:
-    """Sentences that spell the prior out and define m. No parameter may be one of `LETTERS`."""
-    if prior.is_estimator:
-        return f"Let `δ = (1 - φ(w)/w)·X`, with `w = ‖X‖²` and `φ(w) = {phi_of(prior, False)}`."
+    """Spell out a prior or a given marginal, and define m. No parameter may be in `LETTERS`."""
     first, law = prior.components[0], law_of(prior)
     if not prior.is_prior:
         return f"Let `u = ‖x‖` and `s = u²/2`, and suppose that {law}."

@@ -6,8 +6,9 @@ from functools import partial
 from certify.checker.normal.reduction import with_df
 from certify.claims.certificate import Step
 from certify.claims.errors import Unproved
+from certify.claims.normal.integers import Integers
 from certify.claims.normal.model_claim import ModelClaim
-from certify.claims.normal.models import MAX_DF, NOTHING, Freedom
+from certify.claims.normal.models import MAX_DF, NOTHING
 from certify.claims.normal.prior_claim import PriorClaim
 from certify.prover.choices import Proof, step_of
 from certify.runtime.progress import note
@@ -36,7 +37,7 @@ def _at_one_df(claim: ModelClaim, find: Find) -> Proof:
     return verdict, steps
 
 
-def _at_once(claim: ModelClaim, df: Freedom) -> list[Step]:
+def _at_once(claim: ModelClaim, df: Integers) -> list[Step]:
     """One `df` step for a whole range, or none."""
     from certify.checker.normal.families.region import Region
     from certify.prover.normal.families.regions import at_once
@@ -56,7 +57,7 @@ def _at_once(claim: ModelClaim, df: Freedom) -> list[Step]:
 def _at(claim: ModelClaim, n: int, find: Find) -> tuple[str, Step]:
     note(f"df = {n}")
     try:
-        verdict, steps = _at_one_df(with_df(claim, Freedom(n, n)), find)
+        verdict, steps = _at_one_df(with_df(claim, Integers(n, n)), find)
     except Unproved as error:
         raise Unproved(f"for df = {n}: {error}") from None
     return verdict, step_of("df", range=str(n), proof=steps)
@@ -70,12 +71,12 @@ def _over_df(claim: ModelClaim, find: Find) -> Proof:
         return "proved", whole
     limit = min(first + _MAX_SINGLES, last or MAX_DF)
     is_short = limit == last
-    closes = bool(_at_once(claim, Freedom(limit - 1, last)))
+    closes = bool(_at_once(claim, Integers(limit - 1, last)))
     if not (is_short or closes):
         return _hunt(claim, first, last, find)
     steps: list[Step] = []
     for n in range(first, limit + 1):
-        if closes and (rest := _at_once(claim, Freedom(n, last))):
+        if closes and (rest := _at_once(claim, Integers(n, last))):
             return "proved", steps + rest
         verdict, step = _at(claim, n, find)
         if verdict == "refuted":

@@ -59,7 +59,7 @@ def by_cases(context: Context, steps: list[Step], one: One, place: str) -> Itera
     for step in steps:
         inner = step.steps("proof")
         if step.rule == "df":
-            where = f"Let ${parse_freedom(step.text('range')).phrase('n')}$."
+            where = f"Let ${parse_freedom(step.text('range')).phrase_for('n')}$."
             yield " ".join([where, *by_cases(context, inner, one, place)])
             continue
         values = [f"`{name}` = `{x}`" for name, x in step.data.get("at", {}).items()]

@@ -115,7 +115,7 @@ def _kappa(context: Context, steps: list[Step]) -> str:
 
 @text_of("model", "df")
 def _df(context: Context, steps: list[Step]) -> str:
-    df = parse_freedom(steps[0].text("range")).phrase("n")
+    df = parse_freedom(steps[0].text("range")).phrase_for("n")
     return " ".join([f"Let ${df}$.", *_cases(context, steps[0].steps("proof"))])
 
 
@@ -126,7 +126,7 @@ def _cases(context: Context, steps: list[Step]) -> Iterator[str]:
         return
     for k in dict.fromkeys(step.text("k") for step in steps):
         own = [step for step in steps if step.text("k") == k and step.steps("proof")]
-        where = f"${parse_dimensions(k).phrase.replace('k', 'd')}$"
+        where = f"${parse_dimensions(k).phrase_for('d')}$"
         if not own:
             yield f"The family has no member with {where}."
         elif own[0].rule == "member":

@@ -26,7 +26,7 @@ def verify(claim: MaxRisk, verdict: str, steps: list[Step]) -> Found:
     prior = Existing(request, problem)
     lower, upper = (
         None if end is None else end / prior.marginal.problem.setting.unit - claim.about.k.first
-        for end in (claim.lower, claim.upper)
+        for end in claim.ends
     )
     wanted = ["above"] * (lower is None or lower > 0) + ["below"] * (upper is not None)
     require([step.rule for step in steps] == wanted, f"the steps are {wanted}")
