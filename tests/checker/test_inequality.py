@@ -101,6 +101,23 @@ def test_false_inequalities_get_a_witness(text, on, finding):
     assert finding in result.statement.rpartition(": ")[2]
 
 
+@pytest.mark.parametrize(
+    ("text", "on"),
+    [
+        ("exp(x^2)*erfc(x) > 2/(sqrt(pi)*(x+sqrt(x^2+2)))", "x=0..10"),
+        ("e - (1+1/x)^x > e/(2*x+2)", "x=1..1000"),
+    ],
+)
+def test_a_cell_that_only_just_holds_on_arb_does_not_cost_a_second_search(text, on):
+    result = certify.inequality(text, on)
+    assert (result.verdict, result.search, result.fallback) == ("proved", "arb", None)
+
+
+def test_a_point_of_contact_with_many_digits_is_found_at_a_low_precision(monkeypatch):
+    monkeypatch.setattr("certify.prover.inequality.cells.MAX_BITS", 256)
+    assert certify.inequality("exp(x - 1234.567) >= x - 1233.567", LINE)
+
+
 @pytest.mark.parametrize(("k", "a"), [(5, "1/2"), (8, "1/4")])
 def test_the_kummer_inequality_for_strawdermans_prior(k, a):
     result = certify.inequality(appendix(a), "s=0..inf", k)

@@ -5,13 +5,14 @@ from contextlib import suppress
 from fractions import Fraction
 
 from certify.checker.analysis import signs
+from certify.checker.arithmetic.backend import arithmetic
 from certify.checker.inequality.cover import (
     compare,
     models_on,
 )
 from certify.checker.inequality.steep import SteepModels, is_steep
 from certify.claims.certificate import Step
-from certify.claims.context import DEFAULT_BITS, precision
+from certify.claims.context import DEFAULT_BITS, job, precision, state
 from certify.claims.errors import Imprecise, Unproved
 from certify.claims.language.calculus import nodes
 from certify.claims.language.expr import Call, log2
@@ -24,6 +25,8 @@ _MAX_ORDER = 240
 _MAX_ATTEMPTS, _HUNT = 4000, 100
 #: From a parameter of this size on, cells model the logarithm of a special function.
 _STEEP = 12
+#: The error of a model on integers is seldom more than this many times its error on Arb.
+_SLACK = 32
 
 
 class Cells:
@@ -91,7 +94,7 @@ class Cells:
             if z is None:
                 return step_of("cell", from_=a, to=b, order=order, **keys, bits=bits)
             point = (a + b + (b - a) * z) / 2
-            self._look_near(point, b - a, bits, a, b)
+            self._look_near(point, (b - a) / z.denominator, bits, a, b)
             needed = self._need_inside(point)
             if needed <= bits:
                 return None
@@ -104,31 +107,40 @@ class Cells:
     ) -> tuple[Fraction | None, dict[str, int]]:
         """Where in the cell a model is not seen to be positive, and the keys for that model."""
 
-        def doubt(least: int | None) -> Fraction | None:
-            models = models_on(
-                self._probe.f,
-                SteepModels(self._probe.x, a, b, order, least),
-                self._probe.goal.strict,
-            )
-            return next((z for model in models if (z := model.doubt()) is not None), None)
-
         if self._has_steep_call and (0 < b <= 4 * a or 4 * b <= a < 0):
             try:
-                return doubt(_STEEP), {"steep": _STEEP}
+                return self._doubt_of_models(a, b, order, _STEEP), {"steep": _STEEP}
             except Imprecise:
                 if 2 * (b - a) > min(abs(a), abs(b)):
                     raise
         elif self._has_steep_call and b - a > 4 * _STEEP and a * b > 0:
             raise Imprecise("the cell is too wide to try")
-        return doubt(None), {}
+        return self._doubt_of_models(a, b, order, None), {}
+
+    def _doubt_of_models(
+        self, a: Fraction, b: Fraction, order: int, steep: int | None
+    ) -> Fraction | None:
+        """A cell that only just holds on Arb is tried on integers too, as the replay will be."""
+        probe, bits = self._probe, state.bits
+        models = models_on(probe.f, SteepModels(probe.x, a, b, order, steep), probe.goal.strict)
+        z = next((z for model in models if (z := model.doubt()) is not None), None)
+        if z is not None or arithmetic().name != "arb":
+            return z
+        if all((model - model.sizes()[2] * _SLACK).positive() for model in models):
+            return None
+        with job(), precision(bits):
+            return self._doubt_of_models(a, b, order, steep)
 
     def _look_near(
-        self, point: Fraction, width: Fraction, bits: int, a: Fraction, b: Fraction
+        self, point: Fraction, blur: Fraction, bits: int, a: Fraction, b: Fraction
     ) -> None:
-        """Try the simple numbers near a doubtful point, as witnesses and as points of equality."""
-        window = width / 2 ** (bits // 16)
-        simple = signs.simplest(max(a, point - window), min(b, point + window))
-        self._need_inside(simple)
+        """Try the simple numbers near a doubtful point, as witnesses and as points of equality.
+
+        The halving of the model has placed that point to within about `blur`.
+        """
+        wide = (b - a) / 2 ** (bits // 16)
+        for window in (wide, min(wide, 4 * blur)):
+            self._need_inside(signs.simplest(max(a, point - window), min(b, point + window)))
         if bits >= 128 and self._need_inside(point) > bits:
             from certify.prover.inequality.constants import guesses
 
