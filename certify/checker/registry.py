@@ -55,7 +55,7 @@ RULES = {
         "origin": "normal.stein.cell:origin",
         "cell": "normal.stein.cell:cell",
         "barrier": "normal.stein.barrier:barrier",
-        "monotone": "normal.stein.tail:monotone",
+        "monotone": "normal.stein.monotone:monotone",
         "tail": "normal.stein.tail:tail",
         "radial-tail": "normal.stein.radial_tail:radial_tail",
         "radial-means": "normal.stein.radial_means:radial_means",

@@ -1,7 +1,5 @@
 """The certificate format, `certify/1`: strict reading, and the identifier."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Collection, Mapping
@@ -79,7 +77,7 @@ class Step:
         except BadInput as error:
             raise Malformed(f"{key!r} in a {excerpt(self.rule)} step: {error}") from None
 
-    def steps(self, key: str) -> list[Step]:
+    def steps(self, key: str) -> list["Step"]:
         value = self.data.get(key)
         return [Step(x) for x in value] if isinstance(value, list) else self._bad(key, "a list")
 

@@ -1,7 +1,5 @@
 """What the commands share: their output, the options for a certificate, and progress."""
 
-from __future__ import annotations
-
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
@@ -47,7 +45,7 @@ def add_output_options(parser: ArgumentParser) -> None:
     parser.add_argument("--force", action="store_true", help="replace a different file")
 
 
-def result_output(result: Result, advice: str = "") -> Output:
+def result_output(result: "Result", advice: str = "") -> Output:
     """How every command that ends in a verdict reports it."""
     lines = [f"{result.verdict.upper()} ({result.claim.kind}): {result.claim.subject}", ""]
     if result.theorem:
@@ -76,7 +74,7 @@ class Progress:
             self._status.start()
         self._status.update(Text(text))
 
-    def __enter__(self) -> Progress:
+    def __enter__(self) -> "Progress":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -3,10 +3,9 @@
 from fractions import Fraction
 
 from certify.claims.errors import BadInput
-from certify.claims.language.expr import is_positive
+from certify.claims.language.expr import is_positive, symbol
 from certify.claims.language.meaning import meaning
 from certify.claims.language.syntax import Tree, names, number_text, parse
-from certify.claims.normal.forms import K
 
 _ZERO, _ONE = Tree("number", "0"), Tree("number", "1")
 
@@ -22,7 +21,7 @@ def solve(small: Tree, large: Tree, name: str) -> tuple[Tree, bool]:
     slope = _combine("-", slope, other)
     if not names(slope) <= {"k", "pi", "e"}:
         raise _unsolved(name)
-    reading = meaning(slope, {"k": K})
+    reading = meaning(slope, {"k": symbol("k", positive=True)})
     value = reading.unchecked
     if reading.obligations or not (is_positive(value) or is_positive(-value)):
         raise _unsolved(name)

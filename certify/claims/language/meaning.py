@@ -4,8 +4,6 @@ Simplifying can hide that a formula is undefined, as in `0*log(-x)`. So the obli
 the tree as typed, and the value is handed out only when a judge has discharged every one.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
@@ -46,7 +44,7 @@ class Reading(NamedTuple):
 
     tree: Tree
     unchecked: Expr
-    operands: tuple[Reading, ...] = ()
+    operands: tuple["Reading", ...] = ()
     own_obligations: tuple[Obligation, ...] = ()
 
     @property

@@ -1,7 +1,5 @@
 """Text to syntax tree and back. Numbers are exact, and nothing is simplified here."""
 
-from __future__ import annotations
-
 import re
 from fractions import Fraction
 from typing import NamedTuple, NoReturn
@@ -27,7 +25,7 @@ class Tree(NamedTuple):
 
     op: str
     text: str = ""
-    args: tuple[Tree, ...] = ()
+    args: tuple["Tree", ...] = ()
 
 
 def decimal(text: str) -> Fraction:

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from certify.checker.algebra.walker import Intervals
 from certify.checker.arithmetic.interval import Interval
-from certify.claims.context import precision
+from certify.claims.context import precision, remembered
 from certify.claims.errors import BadInput, Imprecise, Unproved, require
 from certify.claims.language.calculus import substitute
 from certify.claims.language.expr import Expr, Node, Symbol, power, symbol
@@ -22,8 +22,8 @@ from certify.claims.normal.forms import Given, Mixture, Source, Spherical, T, V,
 Sample = Mapping[Symbol, Fraction]
 #: Where the points lie, as shares of the range. Formulas are seldom singular at these.
 _SHARES = ("3/10", "1/12", "13/18", "10/19", "1/102", "101/104", "1/1000004", "1000000/1000003")
-_AGREEMENTS = 3
 _PRECISIONS = (64, 256, 1024, 4096)
+_call = remembered(256)(call)
 
 
 def value_as_typed(reading: Reading, values: Intervals, sample: Sample) -> Interval:
@@ -39,7 +39,7 @@ def value_as_typed(reading: Reading, values: Intervals, sample: Sample) -> Inter
         else:
             args.append(x := symbol(f"[{index}]"))
             bound[x] = value_as_typed(operand, values, sample)
-    return Intervals(bound)(call(name, *args))
+    return Intervals(bound)(_call(name, *args))
 
 
 def _normal_formula(source: Source) -> Expr:
@@ -80,7 +80,7 @@ def _values(source: Source, sample: Sample) -> Iterator[tuple[Interval, Interval
             yield point, typed, values(normal)
 
 
-def require_positive_point(source: Source, sample: Sample) -> None:
+def require_positive_point(source: Source, sample: Sample, points: int = 3) -> None:
     """Prove the formula positive and continuous at a point of its range, in that member."""
     rows: list[tuple[Interval, Interval, Interval]] = []
     for bits in _PRECISIONS:
@@ -90,7 +90,7 @@ def require_positive_point(source: Source, sample: Sample) -> None:
                 rows.append((point, typed, normal))
                 if typed.positive and normal.sign:
                     positive = typed, normal
-                if positive and len(rows) >= _AGREEMENTS:
+                if positive and len(rows) >= points:
                     break
             if positive:
                 in_ratio = not any((a * positive[1] - b * positive[0]).sign for _, a, b in rows)

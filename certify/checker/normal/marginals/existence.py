@@ -27,8 +27,8 @@ from certify.claims.normal.forms import (
 class Existing:
     """One prior that is proved to exist, or a formula for m that is defined and not zero.
 
-    Its formulas may be undefined at `gaps`. A search, whose proof is replayed anyway, may spare a
-    plainly valid prior the last net, and so load no arithmetic.
+    Its formulas may be undefined at `gaps`. A search, whose proof is replayed anyway, takes the
+    last net at one point only. It spares a plainly valid prior even that, and loads no arithmetic.
     """
 
     def __init__(
@@ -44,7 +44,7 @@ class Existing:
             self.gaps = Cases(prior.k).require_valid(prior)
         for source in prior.sources:
             if not (searching and self.is_plain):
-                require_positive_point(source, {})
+                require_positive_point(source, {}, 1 if searching else 3)
             if prior.normalised and isinstance(source.form, Mixture):
                 from certify.checker.normal.marginals.mixture import require_proper
 

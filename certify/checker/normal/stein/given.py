@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 
-from certify.checker.inequality import cover
 from certify.checker.normal.marginals.given import Formula
 from certify.checker.normal.marginals.kummer import Kummer
 from certify.checker.normal.stein import stretches
@@ -17,6 +16,8 @@ def require_holds_from(start: Fraction, marginal: Formula, steps: list[Step]) ->
     rising = any(jump > 0 for s, jump in marginal.kinks.items() if s >= start)
     require(not rising, "the slope of the marginal falls at each kink")
     if not steps or steps[0].rule != "beta":
+        from certify.checker.inequality import cover
+
         cover.require_cover(marginal.margin, S, start, None, steps)
         return
     steps[0].keys()

@@ -1,4 +1,4 @@
-"""The rules that reach s = ∞ for a scale mixture, from ψ = 1 + t·f′/f: `monotone` and `tail`."""
+"""The rule `tail`, which reaches s = ∞ for a scale mixture, from ψ = 1 + t·f′/f."""
 
 from fractions import Fraction
 
@@ -6,10 +6,9 @@ from certify.checker.algebra.walker import value_at
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.cases import Cases
 from certify.checker.normal.marginals.base import Marginal, ScaleMixture
-from certify.checker.normal.marginals.kummer import Kummer
 from certify.checker.normal.marginals.mixture import Quadrature
 from certify.checker.normal.stein.cell import as_mixture
-from certify.checker.normal.stein.shape import psi, require_monotone, require_shape
+from certify.checker.normal.stein.shape import psi, require_shape
 from certify.checker.normal.unknown_variance import UnknownVariance
 from certify.claims.certificate import Step
 from certify.claims.errors import require
@@ -27,15 +26,6 @@ def first_stretch(form: Mixture) -> tuple[Expr, Fraction]:
 
 def cases_of(marginal: Marginal) -> Cases:
     return Cases(marginal.k, marginal.problem.terms)
-
-
-def monotone(marginal: Marginal, step: Step) -> tuple[Fraction, None]:
-    """The shape of ψ on the whole support gives the condition for every s."""
-    step.keys("tau", "lo", "hi", optional=["rise"])
-    bounds = tuple(step.number(key) for key in ("tau", "lo", "hi"))
-    if not isinstance(marginal, Kummer) or bounds != marginal.falling_shape or "rise" in step.data:
-        require_monotone(cases_of(marginal), as_mixture(marginal).form, step)
-    return ZERO, None
 
 
 def tail(marginal: Marginal, step: Step) -> tuple[Fraction, None]:

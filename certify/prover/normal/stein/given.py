@@ -6,7 +6,6 @@ from typing import NoReturn
 
 from certify.checker.algebra.walker import enclose
 from certify.checker.normal.marginals.given import Formula
-from certify.checker.normal.marginals.shrinker import Shrinker
 from certify.checker.normal.stein.given import as_beta
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, MAX_BITS, precision
@@ -14,8 +13,6 @@ from certify.claims.errors import Imprecise, Unproved
 from certify.claims.language.expr import Expr
 from certify.claims.normal.forms import S
 from certify.prover.choices import approximately, step_of
-from certify.prover.inequality.cover import Goal, Violated, find_cover
-from certify.prover.normal.kinks import holes_of
 from certify.prover.normal.stein.cells import Fails, probe
 
 
@@ -29,6 +26,14 @@ def steps_from(start: Fraction, marginal: Formula) -> list[Step]:
             return [step_of("beta"), *beta.steps_from(start * scale, kummer)]
         except Fails as failure:
             _fail_near(marginal, failure.s / scale, failure.step.bits)
+    return _covered_from(start, marginal)
+
+
+def _covered_from(start: Fraction, marginal: Formula) -> list[Step]:
+    from certify.checker.normal.marginals.shrinker import Shrinker
+    from certify.prover.inequality.cover import Goal, Violated, find_cover
+    from certify.prover.normal.kinks import holes_of
+
     # Over one denominator, the formula for an estimator would seem to vanish at each kink.
     has_kink = isinstance(marginal, Shrinker) and bool(holes_of(marginal))
     try:
