@@ -64,7 +64,8 @@ class Problem:
         start = -1 if lower is None else compare(lower, ZERO)
         self.x = symbol(on.name, positive=start >= 0)
         self._inner = self._rational_end(lower, 1), self._rational_end(upper, -1)
-        sides = [side.discharged(self._discharge) for side in self._read(self.x)]
+        self._readings = self._read(self.x)
+        sides = [side.discharged(self._discharge) for side in self._readings]
         self.sides = [side.value for side in sides]
         inside = sorted({point for side in sides for point in side.gaps})
         #: The points at which a formula may be undefined.
@@ -104,7 +105,8 @@ class Problem:
     def _is_defined_at(self, point: Expr) -> bool:
         """True only if every obligation holds strictly at the point."""
         x = symbol(self.x.name) if point == 0 else self.x  # A positive variable is never 0.
-        obligations = [obligation for side in self._read(x) for obligation in side.obligations]
+        readings = self._readings if x is self.x else self._read(x)
+        obligations = [obligation for side in readings for obligation in side.obligations]
         with suppress(Imprecise, BadInput):
             return all(
                 value_at(value, x, enclose(point)).sign in ((1,) if positive else (1, -1))
