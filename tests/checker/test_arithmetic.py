@@ -184,6 +184,16 @@ def test_models_contain_the_function():
     assert checked > 180
 
 
+def test_a_long_model_that_is_halved_often_grows_short_and_contains_the_function():
+    with precision(256):
+        model = Model.line(Fraction(0), Fraction(2), 100).exp()
+        for _ in range(20):
+            model = model.half(-1)
+        assert model.sizes()[0] < 40
+        assert encloses(model.at(1), mp.exp(mp.mpf(2) ** -19), 1e-200)
+        assert model.at(1).accuracy > 230
+
+
 def test_a_model_is_positive_only_if_it_is():
     z = Model.line(Fraction(-1), Fraction(1), 8) - Fraction(1, 3)
     assert (z * z + Fraction(1, 10**9)).positive()

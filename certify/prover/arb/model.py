@@ -25,6 +25,7 @@ _ZERO, _HALF, _UNIT_BALL = arb(0), arb(1) / 2, arb(0, 1)
 #: To compose with these is to put 1 + z, -z, (z + 1)/2 or (z - 1)/2 in place of z.
 ONE_PLUS, _MIRROR = arb_poly([1, 1]), arb_poly([0, -1])
 _HALVES = {side: arb_poly([side * _HALF, _HALF]) for side in (1, -1)}
+_SHORT, _NEGLIGIBLE = 32, arb(2) ** -24
 
 
 def norm(p: arb_poly) -> arb:
@@ -137,8 +138,16 @@ class BallModel(Model):
         return BallModel(p - p(-1), 2 * self.error, self.order)
 
     def half(self, side: int) -> BallModel:
-        spend(self.order**2 // 32)
-        return BallModel(self.p(_HALVES[side]), self.error, self.order)
+        """The last terms of a long model go into its error once they are negligible beside it."""
+        count = self.p.length()
+        spend(count**2 // 32)
+        p, error = self.p(_HALVES[side]), self.error
+        if count > _SHORT:
+            negligible = error.upper() * _NEGLIGIBLE
+            while count > 1 and p[count - 1].abs_upper() < negligible:
+                count -= 1
+            p, error = p.truncate(count), error + norm(p.right_shift(count))
+        return BallModel(p, error, self.order)
 
     def truncated(self, order: int) -> BallModel:
         return BallModel(self.p, self.error, order)
