@@ -20,7 +20,7 @@ from certify.claims.errors import BadInput
 from certify.claims.language.syntax import excerpt, number_text
 from certify.claims.sparse import (
     Bounds,
-    Prior,
+    GlobalLocal,
     SparseClaim,
     read_number,
     read_prior,
@@ -196,12 +196,12 @@ def posterior_prior(
     a: Number = DEFAULT_SHAPE,
     b: Number = DEFAULT_SHAPE,
     variance: str = DEFAULT_VARIANCE,
-) -> Prior:
+) -> GlobalLocal:
     with job():
         return read_prior({"a": str(a), "b": str(b), "tau": str(tau), "variance": variance})
 
 
-def _batch(prior: Prior, observations: list[Fraction], digits: int) -> list[PosteriorMoments]:
+def _batch(prior: GlobalLocal, observations: list[Fraction], digits: int) -> list[PosteriorMoments]:
     from certify.prover.sparse.moments import moments
 
     with on_arb(2 * BUDGET):
@@ -218,7 +218,9 @@ def _batch(prior: Prior, observations: list[Fraction], digits: int) -> list[Post
 
 
 @_uncollected()
-def enclose(prior: Prior, observations: list[Fraction], digits: int) -> list[PosteriorMoments]:
+def enclose(
+    prior: GlobalLocal, observations: list[Fraction], digits: int
+) -> list[PosteriorMoments]:
     """Many observations go in batches of similar sizes, each within the limits of one job."""
     digits = typed_digits(digits, MAX_POSTERIOR_DIGITS)
     if len(observations) <= _BATCH:

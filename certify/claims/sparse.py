@@ -81,7 +81,7 @@ def read_noise(text: str) -> Noise:
     return Noise(kind, **{x.text: _positive(x.text, rational(x.args[0])) for x in tree.args})
 
 
-class Prior(NamedTuple):
+class GlobalLocal(NamedTuple):
     """θ ~ N(0, σ²τ²t), where t has density ∝ t^(b-1)·(1+t)^(-a-b)."""
 
     a: Fraction
@@ -94,16 +94,16 @@ class Prior(NamedTuple):
         return {"a": a, "b": b, "tau": tau, "variance": str(self.noise)}
 
 
-def read_prior(fields: Mapping[str, str]) -> Prior:
+def read_prior(fields: Mapping[str, str]) -> GlobalLocal:
     """Read the fields a, b, tau and variance."""
     a, b, tau = (_positive(key, read_number(key, fields[key])) for key in ("a", "b", "tau"))
-    return Prior(a, b, tau, read_noise(fields["variance"]))
+    return GlobalLocal(a, b, tau, read_noise(fields["variance"]))
 
 
-class Setting(NamedTuple):
+class Experiment(NamedTuple):
     """A prior, used on n observations N(θᵢ, σ₀²) of which at most q have θᵢ ≠ 0."""
 
-    prior: Prior
+    prior: GlobalLocal
     n: int
     q: int
     sigma0: Fraction
@@ -113,7 +113,7 @@ class Setting(NamedTuple):
         return {**self.prior.fields(), **sizes}
 
 
-def read_setting(fields: Mapping[str, str]) -> Setting:
+def read_setting(fields: Mapping[str, str]) -> Experiment:
     """Read the fields of a prior, and n, q and sigma0."""
     n, q, sigma0 = (read_number(key, fields[key]) for key in ("n", "q", "sigma0"))
     if n.denominator != 1 or not 1 <= n <= MAX_N:
@@ -126,7 +126,7 @@ def read_setting(fields: Mapping[str, str]) -> Setting:
         > _MAX_MISMATCH**2 * prior.noise.sigma**2 * prior.noise.scale
     ):
         raise BadInput("sigma0 must be at most 1e6 times the scale that the variance model assumes")
-    return Setting(prior, int(n), int(q), sigma0)
+    return Experiment(prior, int(n), int(q), sigma0)
 
 
 class Bounds(NamedTuple):
@@ -150,7 +150,7 @@ class Bounds(NamedTuple):
 class SparseClaim(NamedTuple):
     """Bounds on the worst total risk, and on the worst expected total posterior variance."""
 
-    setting: Setting
+    setting: Experiment
     total: Bounds
     posterior_variance: Bounds
 

@@ -7,7 +7,7 @@ from typing import Any
 from certify.api import sparse
 from certify.claims.errors import BadInput
 from certify.claims.language.syntax import excerpt
-from certify.claims.sparse import Prior
+from certify.claims.sparse import GlobalLocal
 from certify.cli.common import Output, printable, result_output
 from certify.cli.data import add_data_options, commands_offered
 from certify.io.files import write_file
@@ -80,13 +80,13 @@ def _posterior(args: Namespace) -> Output:
     return _of_one(args, prior, digits) if args.data is None else _of_file(args, prior, digits)
 
 
-def _model(prior: Prior) -> str:
+def _model(prior: GlobalLocal) -> str:
     return "Prior: a = {a}, b = {b}, τ = {tau}. Variance model: {variance}.".format(
         **prior.fields()
     )
 
 
-def _of_one(args: Namespace, prior: Prior, digits: int) -> Output:
+def _of_one(args: Namespace, prior: GlobalLocal, digits: int) -> Output:
     for key, name in _FOR_FILES.items():
         if getattr(args, key) is not None:
             raise BadInput(f"{name} needs a data file")
@@ -100,7 +100,7 @@ def _of_one(args: Namespace, prior: Prior, digits: int) -> Output:
     )
 
 
-def _of_file(args: Namespace, prior: Prior, digits: int) -> Output:
+def _of_file(args: Namespace, prior: GlobalLocal, digits: int) -> Output:
     from certify.io.data.reading import protect
 
     protect([args.data], args.output)

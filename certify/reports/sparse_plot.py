@@ -10,7 +10,7 @@ from certify.checker.sparse.proof import curves, supremum
 from certify.claims.certificate import Certificate
 from certify.claims.context import job
 from certify.claims.errors import BadInput
-from certify.claims.sparse import Setting, SparseClaim
+from certify.claims.sparse import Experiment, SparseClaim
 from certify.io.decimals import enclosure
 from certify.prover.choices import step_of
 from certify.prover.sparse.search import transition
@@ -57,7 +57,7 @@ def _risk(curve: Curve, theta: Fraction) -> float:
     return float(curve.integral(theta, 5).lower)
 
 
-def _title(setting: Setting) -> str:
+def _title(setting: Experiment) -> str:
     values = setting.fields()
     return mathtext("global-local, $a = {a}$, $b = {b}$, $τ = {tau}$, {variance}".format(**values))
 

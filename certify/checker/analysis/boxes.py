@@ -151,7 +151,9 @@ def _product_holds(
 ) -> bool:
     scale, factors = factors_of(f)
     for base, p in factors:
-        if is_positive(base) or not (strict or is_odd(p)) or _is_positive_kummer(base, box):
+        if is_positive(base) or not (strict or is_odd(p)):
+            continue
+        if signs.is_positive_kummer(base, lambda x: holds(x, box), lambda x: holds(x, box, True)):
             continue
         test, signed = base_holds, base
         if isinstance(base, Call):  # A logarithm has the sign of its argument less 1.
@@ -161,20 +163,6 @@ def _product_holds(
                 return False
             scale = -scale if is_odd(p) else scale
     return scale > 0 or (scale == 0 and not strict)
-
-
-def _is_positive_kummer(f: Expr, box: Box) -> bool:
-    """The test of `signs.plainly_positive` for ₁F₁ and U, with orders that may vary."""
-    if not isinstance(f, Call) or f.name not in ("hyp1f1", "hyperu"):
-        return False
-
-    def either(first: Expr, second: Expr) -> bool:
-        return holds(first, box) or holds(second, box)
-
-    a, b, z = f.args
-    if f.name == "hyperu":  # Its argument is positive or the number 0, and there it may vanish.
-        return z != 0 and either(a, a - b + 1)
-    return holds(b, box, True) and either(a, -z) and either(b - a, z)
 
 
 def _sum_holds(f: Expr, box: Box, strict: bool) -> bool:

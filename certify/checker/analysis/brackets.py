@@ -11,7 +11,7 @@ from certify.checker.algebra.walker import Intervals
 from certify.checker.analysis import boxes
 from certify.checker.analysis.boxes import Box, Side
 from certify.checker.arithmetic.interval import Interval
-from certify.claims.context import remembered, spend
+from certify.claims.context import spend
 from certify.claims.errors import Unproved, require
 from certify.claims.language import expr, functions
 from certify.claims.language.calculus import derivative, substitute
@@ -79,7 +79,7 @@ class Brackets:
         return lower, upper
 
     def _holds(self, f: Expr, strict: bool = False) -> bool:
-        return _holds_along(f, self._x, self._box[self._x], strict)
+        return boxes.holds(f, {self._x: self._box[self._x]}, strict)
 
     def _combine(self, f: Expr, ranges: Mapping[Symbol, tuple[Fraction, Fraction]]) -> Ends:
         for y, ends in ranges.items():
@@ -149,12 +149,7 @@ class Brackets:
         require(half > 0 or (f.name == "hyp1f1" and self._holds(-high)), "an argument has one sign")
         slope = functions.slope(expr.apply(f.name, *f.args[:-1], z * half))
         for side in (1, -1):
-            if _holds_along(slope * side, z, Side(ZERO, None, True), False):
+            if boxes.holds(slope * side, {z: Side(ZERO, None, True)}):
                 first, second = (functions.call(f.name, *f.args[:-1], end) for end in (low, high))
                 return (first, second) if side > 0 else (second, first)
         raise Unproved(f"{f.name} is not seen to be monotone")
-
-
-@remembered(4096)
-def _holds_along(f: Expr, x: Symbol, side: Side, strict: bool) -> bool:
-    return boxes.holds(f, {x: side}, strict)

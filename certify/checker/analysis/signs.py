@@ -36,6 +36,7 @@ _MAX_END_BITS = 2100
 #: The germs that are tried at an end, in turn: the width is 2^-bits, and then the order.
 _GERMS = ((8, 3), (8, 4), (32, 8), (256, 16), (256, 48), (2000, 16))
 _T = TypeVar("_T")
+_Test = Callable[[Expr], bool]
 
 
 class Negative(Unproved):
@@ -157,25 +158,30 @@ def scan(f: Expr, x: Symbol, lower: End, upper: End) -> Iterator[tuple[Fraction,
 
 
 def plainly_positive(f: Expr) -> bool:
-    """Whether the form of f shows it positive wherever it is analytic.
-
-    ₁F₁(a; b; z) is a series of positive terms, before or after Kummer's transformation, or an
-    integral of a positive function. So is U(a, b, z), or z^(b-1) times it.
-    """
+    """Whether the form of f shows it positive wherever it is analytic."""
     if isinstance(f, Fraction) or f.positive:
         return expr.is_positive(f)
     if isinstance(f, Sum):
         return f.constant >= 0 and all(c > 0 and plainly_positive(term) for term, c in f.terms)
     if isinstance(f, Product):
         return all(plainly_positive(base) for base, _ in f.factors)
+    fixed = isinstance(f, Call) and not expr.variables(*f.args[:2])
+    return fixed and is_positive_kummer(f, expr.is_nonnegative, expr.is_positive)
+
+
+def is_positive_kummer(f: Expr, nonnegative: _Test, positive: _Test) -> bool:
+    """True only if f is a positive ₁F₁ or U, given two tests that are True only of such values.
+
+    ₁F₁(a; b; z) is a series of positive terms, before or after Kummer's transformation, or an
+    integral of a positive function. So is U(a, b, z), or z^(b-1) times it.
+    """
     if not isinstance(f, Call) or f.name not in ("hyp1f1", "hyperu"):
         return False
-    if expr.variables(*f.args[:2]):
-        return False
-    (a, b, z), plain = f.args, expr.is_nonnegative
-    if f.name == "hyperu":
-        return plain(a) or plain(a - b + 1)
-    return expr.is_positive(b) and (plain(a) or plain(-z)) and (plain(b - a) or plain(z))
+    a, b, z = f.args
+    if f.name == "hyperu":  # Its argument is positive or the number 0, and there it may vanish.
+        return z != 0 and (nonnegative(a) or nonnegative(a - b + 1))
+    plain = positive(b) and (nonnegative(a) or nonnegative(-z))
+    return plain and (nonnegative(b - a) or nonnegative(z))
 
 
 def deciding_part(f: Expr, strict: bool = False) -> Expr:

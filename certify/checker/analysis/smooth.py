@@ -52,7 +52,9 @@ def smooth(f: Expr, x: Symbol, lower: Fraction, upper: signs.End, derivatives: i
     return Smooth(f, x, joins)
 
 
-def _sides(f: Expr, x: Symbol, point: Fraction, infinite: str) -> tuple[Coefficient, int]:
+def jump_at(
+    f: Expr, x: Symbol, point: Fraction, infinite: str = "a pole"
+) -> tuple[Coefficient, int]:
     """The limit of f from the left, and the sign of its jump: 0 only if it has none."""
     where = f"at {x.name} = {roughly(point)}"
     try:
@@ -67,7 +69,7 @@ def _sides(f: Expr, x: Symbol, point: Fraction, infinite: str) -> tuple[Coeffici
 
 def require_joined(f: Expr, x: Symbol, point: Fraction) -> None:
     """f has one positive limit at the point."""
-    (value, jump), where = _sides(f, x, point, "a pole"), f"at {x.name} = {roughly(point)}"
+    (value, jump), where = jump_at(f, x, point), f"at {x.name} = {roughly(point)}"
     if jump:
         raise Rough(f"must be smooth, but it has a jump {where}")
     if (sign := signs.constant_sign(value)) <= 0:
@@ -76,4 +78,4 @@ def require_joined(f: Expr, x: Symbol, point: Fraction) -> None:
 
 def kink(f: Expr, x: Symbol, point: Fraction) -> int:
     """The sign of the jump of f′ at the point; 0 only if it has none."""
-    return _sides(derivative(f, x), x, point, "an infinite derivative")[1]
+    return jump_at(derivative(f, x), x, point, "an infinite derivative")[1]

@@ -13,7 +13,8 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.claims.language.expr import ONE, ZERO, Expr
 
-_N = TypeVar("_N", Interval, Model)
+#: Values at one point, or on a cell.
+Value = TypeVar("Value", Interval, Model)
 Moments = Sequence[Interval]
 
 
@@ -75,11 +76,11 @@ class Problem:
         """Up to this s, every scale mixture has Q ≤ κ, since Q ≤ 2s."""
         return Fraction(self.kappa, 2)
 
-    def margin(self, s: _N, g: Sequence[_N]) -> _N:
+    def margin(self, s: Value, g: Sequence[Value]) -> Value:
         """N, which is κ - Q times something positive. Stein's condition is N ≥ 0."""
         return g[1] * (g[0] * self.kappa + s * g[1]) - s * g[0] * g[2] * 2
 
-    def shrinkage(self, s: _N, g: Sequence[_N]) -> tuple[_N, _N]:
+    def shrinkage(self, s: Value, g: Sequence[Value]) -> tuple[Value, Value]:
         """r and 2r·Q. For a scale mixture, 0 < r ≤ 1, r falls with s, and Q ≥ 0."""
         inverse = g[0].inverse()
         r = g[1] * inverse

@@ -6,14 +6,10 @@ here tends to that for a known variance.
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import TypeVar
 
 from certify.checker.arithmetic.interval import Interval
-from certify.checker.arithmetic.model import Model
-from certify.checker.normal.problem import Moments, Problem, Setting
+from certify.checker.normal.problem import Moments, Problem, Setting, Value
 from certify.claims.normal.forms import cut_point
-
-_N = TypeVar("_N", Interval, Model)
 
 
 class UnknownVariance(Problem):
@@ -32,23 +28,23 @@ class UnknownVariance(Problem):
         """Q ≤ w·(n - 2 + 4γ)/2."""
         return 2 * self.m * self.kappa / (self.n + 2 + 4 * self.m)
 
-    def _parts(self, s: _N, j: Sequence[_N]) -> tuple[_N, _N, _N]:
+    def _parts(self, s: Value, j: Sequence[Value]) -> tuple[Value, Value, Value]:
         """K₀ and K₁, whose ratio is r, and 2Q·K₀²·K₁."""
         w = s * (1 / self.m)
         k0, k1 = j[0] + w * j[1], j[1] + w * j[2]
         bend = (k0 + w * k1) * (j[0] * j[2] - j[1] * j[1]) * (4 * self.m + 4)
         return k0, k1, w * (k0 * k1 * k1 * (self.n - 2) + bend)
 
-    def margin(self, s: _N, g: Sequence[_N]) -> _N:
+    def margin(self, s: Value, g: Sequence[Value]) -> Value:
         k0, k1, top = self._parts(s, g)
         return k0 * k0 * k1 * (2 * self.kappa) - top
 
-    def shrinkage(self, s: _N, g: Sequence[_N]) -> tuple[_N, _N]:
+    def shrinkage(self, s: Value, g: Sequence[Value]) -> tuple[Value, Value]:
         inverse = (g[0] + s * g[1] * (1 / self.m)).inverse()
         _, r, pull = self._parts(s, [x * inverse for x in g[:3]])
         return r, pull
 
-    def ratios(self, s: _N, low: Sequence[_N], high: Sequence[_N]) -> list[_N]:
+    def ratios(self, s: Value, low: Sequence[Value], high: Sequence[Value]) -> list[Value]:
         """r, r, a₀ = J₁/K₀ and a₁ = J₂/K₁, which all fall with s.
 
         For moments between `low` and `high`, these are bounds: below, above, below and above.
@@ -58,7 +54,7 @@ class UnknownVariance(Problem):
         over = top0.inverse()
         return [k1 * over, top1 / k0, low[1] * over, high[2] / k1]
 
-    def q(self, s: _N, r: _N, a0: _N, a1: _N) -> _N:
+    def q(self, s: Value, r: Value, a0: Value, a1: Value) -> Value:
         """Q. As a₀ ≤ a₁, it rises with s, r and a₁, and falls with a₀."""
         w = s * (1 / self.m)
         return w * (r * Fraction(self.n - 2, 2) + (w * r + 1) * (a1 - a0) * (2 * self.m + 2))
@@ -80,10 +76,10 @@ class UnknownVariance(Problem):
 class Compared(UnknownVariance):
     """The same problem for a stand-in, whose moments are bounds on every member's `ratios`."""
 
-    def margin(self, s: _N, g: Sequence[_N]) -> _N:
+    def margin(self, s: Value, g: Sequence[Value]) -> Value:
         return -self.q(s, *g[1:]) + self.kappa
 
-    def shrinkage(self, s: _N, g: Sequence[_N]) -> tuple[_N, _N]:
+    def shrinkage(self, s: Value, g: Sequence[Value]) -> tuple[Value, Value]:
         """A bound on r from below, and on 2r·Q from above."""
         return g[0], g[1] * self.q(s, *g[1:]) * 2
 

@@ -13,8 +13,7 @@ from certify.checker.arithmetic.model import Model
 from certify.checker.sparse.cells import Cells, Extent, MomentCell
 from certify.checker.sparse.tail import beyond
 from certify.claims.errors import require
-
-_HALF = Fraction(1, 2)
+from certify.claims.language.expr import HALF
 
 
 class Curve(ABC):
@@ -108,7 +107,7 @@ class Risk(Curve):
 
     def _integrand(self, cell: MomentCell, theta: Fraction) -> Model:
         found = cell.moments
-        if (cell.extent.shrunk - _HALF).positive:
+        if (cell.extent.shrunk - HALF).positive:
             return (found.x * found.kept - theta) ** 2
         noise = Model.line(cell.lower - theta, cell.upper - theta, self.cells.order)
         return (noise - found.x * found.shrunk) ** 2
@@ -135,7 +134,7 @@ class Variance(Curve):
     @property
     def unbounded(self) -> bool:
         p = self.posterior.kernel.p
-        return p is not None and p <= self.posterior.prior.a + 1 + _HALF
+        return p is not None and p <= self.posterior.prior.a + 1 + HALF
 
     def head(self, upper: Fraction) -> Interval:
         return self.ceiling(Interval.of(upper**2 + self.sigma0**2).sqrt())
@@ -161,4 +160,4 @@ def outside_weight(reach: int) -> Interval:
 def _gaussian(lower: Fraction, upper: Fraction, order: int) -> Model:
     """e^(-z²/2) on a cell, times half its width."""
     z = Model.line(lower, upper, order)
-    return (z * z * -_HALF).exp() * ((upper - lower) / 2)
+    return (z * z * -HALF).exp() * ((upper - lower) / 2)

@@ -8,9 +8,8 @@ from fractions import Fraction
 
 from certify.checker.arithmetic.elementary import exp, power
 from certify.checker.arithmetic.interval import Interval, Real
+from certify.claims.language.expr import HALF
 from certify.claims.sparse import Noise
-
-_HALF = Fraction(1, 2)
 
 
 class Kernel:
@@ -28,8 +27,8 @@ class Kernel:
         elif noise.kind == "exponential":
             self.scale, self.line = Fraction(1), (Fraction(1), Fraction(1))
         else:
-            self.scale, self.p = 2 * noise.scale, noise.shape + _HALF
-            if noise.shape > _HALF:
+            self.scale, self.p = 2 * noise.scale, noise.shape + HALF
+            if noise.shape > HALF:
                 self.line = self.scale / (2 * noise.shape - 1), 1 / (2 * noise.shape - 1)
         self._unit = Interval.of(1 / self.scale)
 

@@ -12,7 +12,7 @@ from certify.checker.arithmetic.model import Model, horner
 from certify.checker.sparse.kernel import Kernel
 from certify.checker.sparse.quadrature import Block, Trapezoid
 from certify.claims.context import spend, state
-from certify.claims.sparse import Prior
+from certify.claims.sparse import GlobalLocal
 
 #: Bits of working precision that are needed beyond those asked of the results.
 GUARD_BITS = 56
@@ -38,7 +38,7 @@ class Posterior:
     With `pivot`, the integrals on a cell share a positive factor that keeps them flat.
     """
 
-    def __init__(self, prior: Prior, bits: int, pivot: bool = False) -> None:
+    def __init__(self, prior: GlobalLocal, bits: int, pivot: bool = False) -> None:
         self.prior, self.kernel, self._bits = prior, Kernel(prior.noise), bits
         self._pivots = pivot and self.kernel.p is None
         self._rule = Trapezoid(prior, self.kernel.degree, bits)

@@ -15,7 +15,7 @@ from certify.claims.certificate import Step, require_keys
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Malformed, require
 from certify.claims.language.syntax import excerpt
-from certify.claims.sparse import Bounds, Setting, SparseClaim
+from certify.claims.sparse import Bounds, Experiment, SparseClaim
 
 MAX_REACH = 1000
 _RATIO_DIGITS = 5
@@ -32,7 +32,7 @@ _RULES = {
 
 
 @contextmanager
-def curves(setting: Setting, step: Step) -> Iterator[dict[str, Curve]]:
+def curves(setting: Experiment, step: Step) -> Iterator[dict[str, Curve]]:
     """The two curves, by name, at the precision that a `cells` step chooses."""
     require_keys(step.data, "a 'cells' step", ("rule", "accuracy", "order"), ["pivot"])
     pivot = "pivot" in step.data and bool(step.integer("pivot", 0, 1))
@@ -69,7 +69,7 @@ def supremum(curve: Curve, steps: Sequence[Step]) -> Interval:
     return Interval.hull(attained, max(bound.upper for bound in bounds))
 
 
-def worst_total(setting: Setting, curve: Curve, steps: Sequence[Step]) -> Interval | None:
+def worst_total(setting: Experiment, curve: Curve, steps: Sequence[Step]) -> Interval | None:
     """Enclose (n - q)·f(0) + q·sup f for one curve f, or give None if that is infinite."""
     n, q = setting.n, setting.q
     if [step.rule for step in steps] == ["infinite"]:

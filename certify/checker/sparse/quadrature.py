@@ -12,9 +12,8 @@ from certify.checker.arithmetic.elementary import exp, log, pi, power
 from certify.checker.arithmetic.interval import Interval
 from certify.claims.context import spend
 from certify.claims.errors import Imprecise
-from certify.claims.sparse import Prior
-
-_HALF = Fraction(1, 2)
+from certify.claims.language.expr import HALF
+from certify.claims.sparse import GlobalLocal
 
 
 class Block:
@@ -28,7 +27,7 @@ class Block:
 class Trapezoid:
     """Nodes τ²t = e^(j·step) for all integers j. The full sum times `factor` holds the integral."""
 
-    def __init__(self, prior: Prior, degree: int, bits: int) -> None:
+    def __init__(self, prior: GlobalLocal, degree: int, bits: int) -> None:
         self._prior, self._degree, self.below = prior, degree, cache(self._below)
         self.node, self.span, self.above = cache(self._node), cache(self._span), cache(self._above)
         a, b = prior.a, prior.b
@@ -40,7 +39,7 @@ class Trapezoid:
         self.factor = (1 + error.spread).inverse()
         self._log_tau = log(prior.tau)
         # Far out, each step multiplies a weight by at least these.
-        self._right = [exp(-self.step * (a + _HALF + i)) for i in (2, 1, 0, Fraction(degree, 2))]
+        self._right = [exp(-self.step * (a + HALF + i)) for i in (2, 1, 0, Fraction(degree, 2))]
         self._left = [exp(-self.step * (b + j)) for j in (0, 1, 2, 1)]
         far = log((top + b + 1) / b) + 1 + bits / (1 + b) - 2 * self._log_tau
         self._first = -ceil(far.upper / self.step)

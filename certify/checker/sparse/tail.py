@@ -7,8 +7,7 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.sparse.cells import Extent
 from certify.checker.sparse.posterior import Moments, Posterior
 from certify.claims.errors import require
-
-_HALF = Fraction(1, 2)
+from certify.claims.language.expr import HALF, ONE
 
 
 def beyond(
@@ -17,7 +16,7 @@ def beyond(
     """Bounds over x ≥ start > 0. The proof treats κ below and above `cut` apart."""
     require(0 < cut < 1, "the cut of a tail lies between 0 and 1")
     kernel, (a, b, tau, _) = posterior.kernel, posterior.prior
-    m, half_degree = a + _HALF, Fraction(kernel.degree, 2)
+    m, half_degree = a + HALF, Fraction(kernel.degree, 2)
     k, square = at_start.shrunk.bounds().top, at_start.square.bounds().top
     mass_below = 1 - min((k / cut).upper, (square / cut**2).upper)
     require(mass_below > 0, "some posterior mass lies below the cut of a tail")
@@ -34,10 +33,10 @@ def beyond(
         top = h_ratio * first + middle * power(cut, m + i) / room
         return Interval.hull(0, power(start, 2 * e) * slack * h_ratio * top / mass_below)
 
-    variance, one = None, Fraction(1)
+    variance = None
     if with_variance and kernel.line:
-        variance = moment(one, 2 * one, square) + Interval.hull(0, kernel.line[0])
+        variance = moment(ONE, 2 * ONE, square) + Interval.hull(0, kernel.line[0])
         if kernel.line[1]:
             rho = at_start.mixed.bounds().top + (square if kernel.degree == 2 else k)
             variance += moment(half_degree, half_degree, rho) * kernel.line[1]
-    return Extent(moment(_HALF, one, k), Interval.hull(0, k), variance)
+    return Extent(moment(HALF, ONE, k), Interval.hull(0, k), variance)

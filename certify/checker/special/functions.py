@@ -7,11 +7,10 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.checker.special import gamma, models
 from certify.checker.special.expansions import ENTIRE, Parameters
-from certify.checker.special.series import below_reach, ceiling
+from certify.checker.special.series import below_reach
 from certify.checker.special.values import value
 from certify.claims.context import precision, state
 from certify.claims.errors import BadInput, Imprecise
-from certify.claims.language.expr import ZERO
 from certify.claims.language.syntax import roughly
 
 _PUBLIC = {
@@ -49,8 +48,7 @@ def of_interval(name: str, parameters: Parameters, x: Interval) -> Interval:
     if name == "gamma":
         return gamma.gamma(x)
     if name == "loggamma":
-        n = ceiling(parameters[0])
-        return gamma.log_gamma(range(n, n + 1), x)[0]
+        return value(name, parameters, x)
     require_domain(name, x)
     if (own := arithmetic().special(name, parameters, x)) is not None:
         return own
@@ -66,8 +64,6 @@ def of_interval(name: str, parameters: Parameters, x: Interval) -> Interval:
 
 def of_model(name: str, parameters: Parameters, x: Model) -> Model:
     """The function of a model. Success shows that it is analytic over the whole range of x."""
-    if name == "gamma":
-        return of_model("loggamma", (ZERO,), x).exp()
     reach = x.bounds()
     require_domain(name, reach)
     return models.compose(name, parameters, x, reach)

@@ -27,8 +27,6 @@ _MAX_TERMS = 400
 
 def of_germ(name: str, parameters: Parameters, x: Germ) -> Germ:
     """f(x), with exact coefficients as far as they are known. x must be positive, or f entire."""
-    if name == "gamma":
-        return of_germ("loggamma", (ZERO,), x).exp()
     functions.public(name)
     large, centre, small = x.split()
     if not large.terms and (centre != 0 or name == "sine"):

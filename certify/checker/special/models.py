@@ -23,9 +23,6 @@ _MAX_TERMS = 2000
 def compose(name: str, parameters: Parameters, x: Model, reach: Interval) -> Model:
     """f(x), where `reach` holds the values of x and lies in the domain of f."""
     if reach.is_point:
-        if name == "loggamma":
-            n = ceiling(parameters[0])
-            return Model.of(log_gamma(range(n, n + 1), reach), x.order)
         return Model.of([value(name, parameters, reach)], x.order)
     with precision(max(state.bits, reach.accuracy) + 16):
         centre = reach.middle

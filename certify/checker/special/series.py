@@ -139,15 +139,12 @@ class Asymptotic(NamedTuple):
             bound = Interval.of(1)
         return bound.spread if self.sign > 0 else Interval.hull(0, bound)
 
-    def terms(self, w: Interval) -> list[Interval] | None:
-        """Terms whose sum encloses the function, or None if they do not become small.
-
-        The last one carries the remainder.
-        """
+    def terms(self, w: Interval) -> list[Interval]:
+        """Terms whose sum encloses the function. The last one carries the remainder."""
         a, b, x = enclose(self.a), enclose(self.b), w * self.sign
         length, first = self.series.length, self.fewest
         if min(first, length or first) > MAX_TERMS:
-            return None
+            raise Imprecise("an asymptotic series needs too many terms")
         found, rising, largest, small = [Interval.of(1)], a * b, 1, -state.bits
         while (n := len(found)) != length:
             spend(16)
@@ -161,9 +158,8 @@ class Asymptotic(NamedTuple):
                 small = size - rest.magnitude - state.bits - 2
             largest = max(largest, size)
             turned = ratio.magnitude > 0 and rising.positive and n >= first
-            if largest > MAX_BITS or 16 * n > MAX_TERMS:
-                return None
-            if turned and (n * n - abs(a * b)).positive:
-                return None
+            endless = largest > MAX_BITS or 16 * n > MAX_TERMS
+            if endless or (turned and (n * n - abs(a * b)).positive):
+                raise Imprecise("an asymptotic series does not become small")
             found.append(term)
         return [*found, Interval.of(0)]

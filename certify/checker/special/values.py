@@ -7,7 +7,7 @@ from certify.checker.arithmetic import elementary
 from certify.checker.arithmetic.backend import arithmetic
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.special.expansions import Parameters, near_infinity, near_zero
-from certify.checker.special.gamma import sin_pi
+from certify.checker.special.gamma import log_gamma, sin_pi
 from certify.checker.special.series import Asymptotic, ceiling, sharpened
 from certify.claims.context import MAX_BITS, precision, remembered, state
 from certify.claims.errors import Imprecise
@@ -19,6 +19,8 @@ _MAX_SERIES_ARGUMENT = 1 << 19
 
 def value(name: str, parameters: Parameters, x: Interval) -> Interval:
     """Enclose the function on x > 0, or any x if it is entire. Only a point x gives it tightly."""
+    if name == "loggamma":
+        return log_gamma(range(n := ceiling(parameters[0]), n + 1), x)[0]
     own = arithmetic().special(name, parameters, x)
     if own is None and name == "sine":
         return _sine(ceiling(parameters[0]), x)
@@ -86,19 +88,13 @@ def _near(name: str, parameters: Parameters, x: Interval) -> Interval:
     return total
 
 
-def _terms(series: Asymptotic, w: Interval) -> list[Interval]:
-    if (terms := series.terms(w)) is None:
-        raise Imprecise("an asymptotic series does not become small")
-    return terms
-
-
 def _far(name: str, parameters: Parameters, x: Interval) -> Interval:
     s, total = abs(x), Interval.of(0)
     for part in near_infinity(name, parameters, x.sign):
         factor = enclose(part.scale) * _power(s, part.power) * elementary.exp(s * part.rate)
         unseen = max(0, total.magnitude - factor.magnitude - 32) if total.sign else 0
         with precision(max(32, state.bits - unseen)):  # A far smaller part needs fewer terms.
-            series = sum(_terms(part.series, s.inverse()), Interval.of(0))
+            series = sum(part.series.terms(s.inverse()), Interval.of(0))
         total += factor * series
     return total
 
@@ -106,7 +102,7 @@ def _far(name: str, parameters: Parameters, x: Interval) -> Interval:
 def _hankel(name: str, parameters: Parameters, t: Interval) -> Interval:
     """J + iY = √(2/πx)·e^(iω)·Σ iⁿ·termₙ, with x = 2√t and ω = x - (ν/2 + 1/4)π."""
     order, x = parameters[0], 2 * t.sqrt()
-    *terms, rest = _terms(Asymptotic(HALF + order, HALF - order, -1), (2 * x).inverse())
+    *terms, rest = Asymptotic(HALF + order, HALF - order, -1).terms((2 * x).inverse())
     real, imaginary = (sum(terms[i::4], rest.spread) - sum(terms[i + 2 :: 4]) for i in (0, 1))
     turns = (
         x / elementary.pi() - enclose(order / 2 + HALF / 2) - (HALF if name == "reducedy" else 0)

@@ -10,7 +10,7 @@ from certify.checker.sparse.cells import is_accurate
 from certify.checker.sparse.posterior import GUARD_BITS, SPARE_BITS, Moments, Posterior
 from certify.claims.context import precision
 from certify.claims.errors import Imprecise
-from certify.claims.sparse import Prior
+from certify.claims.sparse import GlobalLocal
 from certify.prover.arb.interval import Ball
 from certify.prover.arb.model import own
 
@@ -94,7 +94,7 @@ def _pairs(found: Moments, sizes: Sequence[_Ratio], bits: int) -> Iterator[Pair]
         yield (low * top, high * top, unit * bottom), variance
 
 
-def _by_size(prior: Prior, sizes: list[_Ratio], bits: int, spare: int) -> dict[_Ratio, Pair]:
+def _by_size(prior: GlobalLocal, sizes: list[_Ratio], bits: int, spare: int) -> dict[_Ratio, Pair]:
     """The moments at increasing x ≥ 0. Those that miss the accuracy get more spare bits."""
     if spare > 16 * SPARE_BITS:
         raise Imprecise("the posterior moments could not be enclosed to that many digits")
@@ -115,7 +115,7 @@ def _by_size(prior: Prior, sizes: list[_Ratio], bits: int, spare: int) -> dict[_
     return result | _by_size(prior, _increasing(missed), bits, 2 * spare) if missed else result
 
 
-def moments(prior: Prior, observations: Sequence[Fraction], digits: int) -> list[Pair]:
+def moments(prior: GlobalLocal, observations: Sequence[Fraction], digits: int) -> list[Pair]:
     """Enclose the moments at each observation, on Arb, to relative widths below 10^-digits/2."""
     bits = (10**digits).bit_length() + 3
     ratios = [x.as_integer_ratio() for x in observations]

@@ -11,7 +11,7 @@ from certify.checker.sparse.curves import Curve, outside_weight
 from certify.checker.sparse.proof import MAX_REACH, curves, worst_total
 from certify.claims.certificate import Step
 from certify.claims.errors import LimitReached, Unproved
-from certify.claims.sparse import Bounds, Setting, SparseClaim
+from certify.claims.sparse import Bounds, Experiment, SparseClaim
 from certify.io.decimals import enclosure
 from certify.prover.choices import Proof, step_of
 from certify.runtime.progress import note
@@ -173,7 +173,7 @@ def _origin(name: str, curve: Curve, tolerance: Fraction, negligible: Fraction) 
     raise LimitReached(f"the {name} at 0 depends on observations beyond {MAX_REACH}·sigma0")
 
 
-def _steps(setting: Setting, name: str, curve: Curve, tolerance: Fraction) -> list[Step]:
+def _steps(setting: Experiment, name: str, curve: Curve, tolerance: Fraction) -> list[Step]:
     n, q = setting.n, setting.q
     if curve.unbounded if q else not curve.finite:
         return [step_of("infinite", of=name)]
@@ -185,7 +185,7 @@ def _steps(setting: Setting, name: str, curve: Curve, tolerance: Fraction) -> li
     return steps if q == n else [_origin(name, curve, tolerance, negligible), *steps]
 
 
-def search(setting: Setting, digits: int) -> tuple[SparseClaim, Proof]:
+def search(setting: Experiment, digits: int) -> tuple[SparseClaim, Proof]:
     """A claim whose bounds aim at a relative width of 10^-digits, and a proof of it.
 
     The bounds leave a little room, as the replay's enclosures are not quite those of the search.

@@ -169,7 +169,7 @@ def test_limits_that_are_only_close_do_not_join(unsure, monkeypatch):
     third = Fraction(1, 3)
     both = [Interval.of(third)] * 2 if unsure == "one enclosure" else [third, third + third**9999]
     monkeypatch.setattr(shrinker.signs, "limit", lambda *_: both.pop())
-    with pytest.raises(Unproved, match="has a limit"):
+    with pytest.raises(Unproved, match="is smooth at w = 1"):
         shrinker._is_joined(W, ONE)
 
 

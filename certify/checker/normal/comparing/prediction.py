@@ -10,7 +10,7 @@ from certify.checker.normal.marginals.base import Marginal
 from certify.checker.normal.marginals.existence import marginal_of
 from certify.checker.normal.problem import Setting
 from certify.checker.normal.proof import Point, case_of, verify_case
-from certify.checker.normal.risk import exact, unbiased
+from certify.checker.normal.risk import unbiased
 from certify.checker.normal.risk.laws import law_of, poisson_weights
 from certify.checker.normal.risk.proof import exceeding
 from certify.checker.normal.risk.unbiased import Cell
@@ -77,5 +77,5 @@ def log_mean(marginal: Marginal, c: Fraction, cells: list[Cell], step: Step) -> 
     weights, omitted = poisson_weights(rate, terms)
     rest = omitted * stop + law_of(problem).tail(start, rate, -1) * start
     rest += law_of(problem, 4).tail(stop, rate, 1) * (half + rate)
-    mean = exact.average(weights, exact.means(cells, models, problem, terms, order))
+    mean = unbiased.average(weights, unbiased.means(cells, models, problem, terms, order))
     return log(c) * half + top - mean - Interval.hull(0, rest)

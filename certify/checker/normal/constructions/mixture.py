@@ -19,7 +19,7 @@ from certify.claims.normal.forms import S
 _MAX_HALVINGS = 24
 
 
-class Mixture(Root):
+class MixtureRoot(Root):
     """The constructor proves that J is finite, unless c₁ = 0."""
 
     def __init__(self, claim: Construction) -> None:

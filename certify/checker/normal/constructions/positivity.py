@@ -5,7 +5,7 @@ from fractions import Fraction
 from certify.checker.algebra.monomial import exact_sign
 from certify.checker.algebra.walker import value_at
 from certify.checker.analysis import analytic, signs
-from certify.checker.normal.constructions.spherical import Spherical, State, carried
+from certify.checker.normal.constructions.spherical import SphericalRoot, State, carried
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import require
@@ -20,7 +20,7 @@ REFUTING = ("oscillation", "powers", "series")
 MAX_ORDER = 400
 
 
-def require_positive(z: Spherical, steps: list[Step]) -> None:
+def require_positive(z: SphericalRoot, steps: list[Step]) -> None:
     require(bool(steps), "some step shows that m has no zero")
     *path, last = steps
     with precision(last.bits):
@@ -31,7 +31,7 @@ def require_positive(z: Spherical, steps: list[Step]) -> None:
         riccati(z, _follow(z, path, True) if path else None, last)
 
 
-def require_zero(z: Spherical, steps: list[Step]) -> str:
+def require_zero(z: SphericalRoot, steps: list[Step]) -> str:
     """Prove that m has a zero, and say where."""
     if steps[0].rule == "series":
         end = _follow(z, steps, False)
@@ -45,14 +45,14 @@ def require_zero(z: Spherical, steps: list[Step]) -> str:
     return "m vanishes at one radius"
 
 
-def _powers_vanish(z: Spherical, step: Step) -> bool:
+def _powers_vanish(z: SphericalRoot, step: Step) -> bool:
     """For a constant P, y is c₁u^(-ν) + c₂u^ν, or c₂ - c₁·log u if ν = 0."""
     step.keys()
     require(not variables(z.potential), "u²φ is constant")
     return z.c1 * z.c2 < 0 if exact_sign(z.nu) else z.c1 != 0
 
 
-def oscillation(z: Spherical, step: Step) -> str:
+def oscillation(z: SphericalRoot, step: Step) -> str:
     step.keys("at")
     end = step.end("at")
     require(not end, "the end is 0 or inf")
@@ -63,14 +63,14 @@ def oscillation(z: Spherical, step: Step) -> str:
     return f"m vanishes at infinitely many radii, which tend to {'∞' if end is None else 0}"
 
 
-def series(z: Spherical, step: Step) -> State:
+def series(z: SphericalRoot, step: Step) -> State:
     step.keys("to", "unit", "order")
     unit = step.number("unit")
     require(Fraction(1, 100) <= unit <= 2, "the unit is between 1/100 and 2")
     return z.start(step.number("to"), unit, step.integer("order", 1, MAX_ORDER))
 
 
-def _follow(z: Spherical, steps: list[Step], positive: bool) -> State:
+def _follow(z: SphericalRoot, steps: list[Step], positive: bool) -> State:
     """The state after a `series` step and `advance` steps; if asked, with y > 0 all the way."""
     state = None
     for step in steps:
@@ -87,7 +87,7 @@ def _follow(z: Spherical, steps: list[Step], positive: bool) -> State:
     return state
 
 
-def riccati(z: Spherical, state: State | None, step: Step) -> None:
+def riccati(z: SphericalRoot, state: State | None, step: Step) -> None:
     """Prove y > 0 beyond the state, by a lower barrier for Dy/y; with no state, for all u > 0."""
     step.keys("slope")
     lower = state.u if state else ZERO

@@ -7,8 +7,8 @@ from certify.checker.algebra.walker import enclose, value_at
 from certify.checker.analysis import analytic, signs
 from certify.checker.normal.constructions import positivity
 from certify.checker.normal.constructions.base import Root
-from certify.checker.normal.constructions.mixture import Mixture
-from certify.checker.normal.constructions.spherical import Spherical
+from certify.checker.normal.constructions.mixture import MixtureRoot
+from certify.checker.normal.constructions.spherical import SphericalRoot
 from certify.checker.normal.properties import is_marginal
 from certify.checker.registry import Found
 from certify.claims.certificate import Step
@@ -21,8 +21,8 @@ from certify.claims.normal.construction import Construction, ConstructionFamily
 from certify.claims.normal.forms import S, U
 
 
-def root_of(claim: Construction) -> Spherical | Mixture:
-    return Spherical(claim) if claim.form == "spherical" else Mixture(claim)
+def root_of(claim: Construction) -> SphericalRoot | MixtureRoot:
+    return SphericalRoot(claim) if claim.form == "spherical" else MixtureRoot(claim)
 
 
 def verify(claim: Construction | ConstructionFamily, verdict: str, steps: list[Step]) -> Found:
@@ -32,19 +32,21 @@ def verify(claim: Construction | ConstructionFamily, verdict: str, steps: list[S
     return found
 
 
-def replay_on(root: Spherical | Mixture, asked: str, verdict: str, steps: list[Step]) -> str:
+def replay_on(
+    root: SphericalRoot | MixtureRoot, asked: str, verdict: str, steps: list[Step]
+) -> str:
     require(bool(steps), "the proof has a step")
     first = steps[0]
     if (asked, verdict) == ("stein", "proved"):
         require(first.rule == "sign", "the proof starts with a sign step")
         with precision(first.bits):
             sign(root, first)
-        if isinstance(root, Spherical):
+        if isinstance(root, SphericalRoot):
             positivity.require_positive(root, steps[1:])
         else:
             require(len(steps) == 1 and root.c1 * root.c2 >= 0, "c₁c₂ ≥ 0, with no further step")
         return ""
-    if isinstance(root, Spherical) and first.rule in positivity.REFUTING:
+    if isinstance(root, SphericalRoot) and first.rule in positivity.REFUTING:
         require(verdict == "refuted", "a zero of m refutes the claim")
         return positivity.require_zero(root, steps)
     require(len(steps) == 1, "the proof is one step")
@@ -57,7 +59,7 @@ def replay_on(root: Spherical | Mixture, asked: str, verdict: str, steps: list[S
 
 def margin(root: Root) -> Expr:
     """A function that is nonnegative just where Δ√m ≤ 0. For a mixture it needs c₁c₂ ≥ 0."""
-    if isinstance(root, Mixture):
+    if isinstance(root, MixtureRoot):
         return together(root.k - root.q) if root.c1 else ZERO
     return -root.phi
 
@@ -69,7 +71,7 @@ def sign(root: Root, step: Step) -> None:
 
 def witness(root: Root, step: Step) -> str:
     step.keys("at")
-    point, mixture = step.number("at"), isinstance(root, Mixture)
+    point, mixture = step.number("at"), isinstance(root, MixtureRoot)
     require(not mixture or root.c1 * root.c2 >= 0, "c₁c₂ ≥ 0")
     require(point > 0 and value_at(margin(root), root.x, point).negative, "φ is too large there")
     return f"φ > {'k/s' if mixture else 0} at {root.x.name} = {number_text(point)}"
@@ -77,7 +79,7 @@ def witness(root: Root, step: Step) -> str:
 
 def opposite(root: Root, step: Step) -> str:
     step.keys()
-    require(isinstance(root, Mixture) and root.c1 * root.c2 < 0, "c₁c₂ < 0 in the mixture form")
+    require(isinstance(root, MixtureRoot) and root.c1 * root.c2 < 0, "c₁c₂ < 0 in the mixture form")
     return "as c₁ and c₂ have opposite signs, m has a zero or Δ√m > 0 somewhere"
 
 
@@ -85,7 +87,7 @@ def singular(root: Root, step: Step) -> str:
     """m cannot be analytic at a point s ≤ 0, or positive at 0."""
     step.keys("at", "order")
     point, order = step.number("at"), step.integer("order", 2, is_marginal.MAX_TERMS)
-    if isinstance(root, Spherical):
+    if isinstance(root, SphericalRoot):
         require(point == 0, "the point is 0 in the spherical form")
         if root.c1 or signs.is_proved_positive(power(root.nu_squared - root.h**2, 2)):
             return "m has no finite positive limit at 0"
@@ -104,7 +106,7 @@ def algebraic(root: Root, step: Step) -> str:
     step.keys("order")
     order = step.integer("order", 2, is_marginal.MAX_TERMS)
     require(analytic.is_algebraic(root.phi), "φ is algebraic")
-    if isinstance(root, Spherical):
+    if isinstance(root, SphericalRoot):
         limit = enclose(signs.limit(root.potential, U, None, 1))
         require((limit - root.k**2 / 4).negative, "m grows more slowly than ‖x‖²")
     else:

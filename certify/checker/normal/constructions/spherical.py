@@ -32,7 +32,7 @@ class State(NamedTuple):
     slope: Interval
 
 
-class Spherical(Root):
+class SphericalRoot(Root):
     def __init__(self, claim: Construction) -> None:
         super().__init__(claim)
         self.h = self.k / 2 - 1

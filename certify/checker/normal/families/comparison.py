@@ -18,7 +18,7 @@ from certify.checker.normal.cases import Cases
 from certify.checker.normal.families import sandwich as pointwise
 from certify.checker.normal.families import validity
 from certify.checker.normal.families.region import Region
-from certify.checker.normal.families.stand_in import Ceiling, Squeeze, StandIn
+from certify.checker.normal.families.stand_in import Squeeze, StandIn
 from certify.checker.normal.marginals import mixture
 from certify.checker.normal.marginals.base import ScaleMixture
 from certify.checker.normal.marginals.existence import marginal_of
@@ -176,7 +176,7 @@ def compare(region: Region, steps: list[Step]) -> None:
     if (region.claim.kind, steps[-1].rule, len(pairs)) == ("minimax", "risk", 1):
         same = region.k.first == region.k.last and form == validity.mixture_of(region)
         require(same, "a bound on the risk is for one dimension, and a span that is not stretched")
-        start, steps = _require_risk(Ceiling(pairs[0]), steps[3:]), steps[:3]
+        start, steps = _require_risk(pairs[0].ceiling(), steps[3:]), steps[:3]
     expected = ["tail", *["pair"] * len(pairs)]
     require([step.rule for step in steps[1:]] == expected, "a tail and every pair follow")
     closing = steps[1]
@@ -201,7 +201,7 @@ def room_of(region: Region, tail: Step) -> Fraction:
     return cut_point(substitute(region.terms.slack(lo, hi), {K: region.k.first * ONE}))
 
 
-def _require_risk(ceiling: Ceiling, steps: list[Step]) -> Fraction:
+def _require_risk(ceiling: StandIn, steps: list[Step]) -> Fraction:
     """Bound every member's risk by k, given Stein's condition from the returned s on."""
     from certify.checker.normal.risk.bound import require_bounded
     from certify.checker.normal.risk.unbiased import read_cells

@@ -40,10 +40,10 @@ def part_between(region: Region, part: Part) -> tuple[Part, Part]:
 
 
 def _mass(part: Part) -> Interval:
-    return Bound(Mixture((part,)), 0).between(ZERO, None, ZERO, 1, _MASS_BITS)[0]
+    return Bounding(Mixture((part,)), 0).between(ZERO, None, ZERO, 1, _MASS_BITS)[0]
 
 
-class Bound(Quadrature):
+class Bounding(Quadrature):
     """A nonnegative measure with a finite marginal. Neighbouring boxes share their integrals."""
 
     def __init__(self, form: Mixture, k: int) -> None:
@@ -90,7 +90,7 @@ def between(region: Region, form: Mixture) -> tuple[Quadrature, Quadrature]:
         stretch = power(last / first, Fraction(k + 4, 2))
         atoms.append((Atom(light / stretch, last), Atom(heavy * stretch, first)))
     below, above = (
-        Bound(Mixture(tuple(p[i] for p in parts), tuple(a[i] for a in atoms)), k) for i in (0, 1)
+        Bounding(Mixture(tuple(p[i] for p in parts), tuple(a[i] for a in atoms)), k) for i in (0, 1)
     )
     return below, above
 

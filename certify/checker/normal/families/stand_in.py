@@ -1,24 +1,25 @@
 """What stands in for the marginal of every member of a region, made from priors L and U."""
 
+from copy import copy
 from fractions import Fraction
-from typing import TypeVar
 
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.checker.normal.marginals.base import ScaleMixture
-from certify.claims.errors import Unproved
-
-_N = TypeVar("_N", Interval, Model)
+from certify.checker.normal.problem import Value
+from certify.claims.errors import require
 
 
 class StandIn(ScaleMixture):
     """Stands in for a marginal in `origin` and `cell`, with r₀ from L and r₁ from U."""
 
+    _for_risk = False
+
     def __init__(self, below: ScaleMixture | None, above: ScaleMixture) -> None:
         super().__init__(above.form, above.k)
         self.below, self.above = below, above
 
-    def mix(self, below: list[_N], above: list[_N]) -> list[_N]:
+    def mix(self, below: list[Value], above: list[Value]) -> list[Value]:
         """Moments whose 2·r₁ - r₀ is 2·r₁(U) - r₀(L), or 2·r₁(U) if there is no L."""
         if not below:
             return [above[1] * 2, above[1] * 2, above[2] * 2 + above[1]]
@@ -34,34 +35,22 @@ class StandIn(ScaleMixture):
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
         below = self.below.models(s0, s1, order) if self.below else []
-        return self.mix(below, self.above.models(s0, s1, order))
+        require(bool(below) or not self._for_risk, "a bound on the risk has a prior below")
+        mix = self.mix_for_risk if self._for_risk else self.mix
+        return mix(below, self.above.models(s0, s1, order))
 
-    def risk_models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        if self.below is None:
-            raise Unproved("a bound on the risk needs a prior below every member")
-        return self.mix_for_risk(self.below.models(s0, s1, order), self.above.models(s0, s1, order))
+    def ceiling(self) -> "StandIn":
+        """The stand-in for `risk-cell`, whose models bound every member's U from above."""
+        found = copy(self)
+        found._for_risk = True
+        return found
 
 
 class Squeeze(StandIn):
     """The pair of a `sandwich`, in which r₀ ≥ L₁/U₀, r₁ ≤ U₂/L₁ and G₂/G₀ ≤ U₂/L₀."""
 
-    def mix(self, below: list[_N], above: list[_N]) -> list[_N]:
+    def mix(self, below: list[Value], above: list[Value]) -> list[Value]:
         return [above[0], below[1], above[2]]
 
     def mix_for_risk(self, below: list[Model], above: list[Model]) -> list[Model]:
         return [below[0] * above[0], below[1] * below[0], above[0] * above[2]]
-
-
-class Ceiling(ScaleMixture):
-    """Stands in for a marginal in `risk-cell`. Its models give an upper bound on every member's
-    risk estimate, which falls with G₁/G₀ and rises with G₂/G₀."""
-
-    def __init__(self, pair: StandIn) -> None:
-        super().__init__(pair.form, pair.k, pair.problem)
-        self.pair = pair
-
-    def moments(self, s: Fraction, count: int) -> list[Interval]:
-        return self.pair.moments(s, count)
-
-    def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        return self.pair.risk_models(s0, s1, order)

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TypeVar
 
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.checker.normal.families.stand_in import StandIn
 from certify.checker.normal.marginals.base import ScaleMixture
 from certify.checker.normal.marginals.studentised import Studentised
+from certify.checker.normal.problem import Value
 from certify.checker.normal.unknown_variance import Compared, UnknownVariance
-
-_N = TypeVar("_N", Interval, Model)
 
 
 def studentised(bound: ScaleMixture, problem: UnknownVariance) -> Studentised:
@@ -36,8 +34,8 @@ class Ratios(StandIn):
         kappa, c = Fraction(own.kappa), own.terms.variance_prior
         self.problem = Compared(own.k, kappa, own.n, c, own.setting)
 
-    def _bounds(self, s: _N, of: Callable[[ScaleMixture], list[_N]]) -> list[_N]:
-        def ratios(bound: ScaleMixture) -> list[_N]:
+    def _bounds(self, s: Value, of: Callable[[ScaleMixture], list[Value]]) -> list[Value]:
+        def ratios(bound: ScaleMixture) -> list[Value]:
             return self.problem.ratios(s, moments := of(bound), moments)
 
         if self.below and not self._top:
@@ -51,9 +49,6 @@ class Ratios(StandIn):
 
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
         return self._bounds(Model.line(s0, s1, order), lambda bound: bound.models(s0, s1, order))
-
-    def risk_models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
-        return self.models(s0, s1, order)
 
     def derivatives(self, s: Fraction, order: int) -> list[list[Interval]]:
         """Those of U. No rule reads them."""

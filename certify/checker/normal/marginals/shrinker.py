@@ -3,23 +3,21 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import TypeVar
 
 from certify.checker.algebra.walker import Intervals, Models, enclose
 from certify.checker.analysis import signs
 from certify.checker.analysis.ends import diverges
+from certify.checker.analysis.smooth import Rough, jump_at
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.checker.normal.marginals.base import Marginal
 from certify.checker.normal.marginals.given import Formula
-from certify.checker.normal.problem import Problem, Terms
+from certify.checker.normal.problem import Problem, Terms, Value
 from certify.claims.errors import BadInput, require
 from certify.claims.language.calculus import derivative, substitute
 from certify.claims.language.expr import HALF, ONE, ZERO, Expr, Symbol, exp, power
 from certify.claims.language.syntax import roughly
 from certify.claims.normal.forms import S, Shrinking, W
-
-_N = TypeVar("_N", Interval, Model)
 
 
 def excess_of(phi: Expr, terms: Terms, x: Symbol = W, scale: Fraction = ONE) -> Expr:
@@ -36,10 +34,10 @@ class _Direct(Problem):
         super().__init__(problem.k, None, problem.setting._replace(point="`w = {}`"))
         self.terms, self.scale = problem.terms, HALF if problem.is_plain else problem.scale
 
-    def margin(self, s: _N, g: Sequence[_N]) -> _N:
+    def margin(self, s: Value, g: Sequence[Value]) -> Value:
         return -g[2]
 
-    def shrinkage(self, s: _N, g: Sequence[_N]) -> tuple[_N, _N]:
+    def shrinkage(self, s: Value, g: Sequence[Value]) -> tuple[Value, Value]:
         return g[1], g[2] + g[1] * (2 * self.k)
 
 
@@ -76,15 +74,14 @@ def values_on(f: Expr, s0: Fraction, s1: Fraction) -> Interval:
 def _is_joined(phi: Expr, w: Fraction) -> bool:
     """True if φ has a limit at w, and False if it has a pole. A jump is refused."""
     try:
-        left, right = (signs.limit(phi, W, w, side) for side in (-1, 1))
-    except signs.Infinite:
+        jump = jump_at(phi, W, w)[1]
+    except Rough:
         return False
-    if (enclose(left) - enclose(right)).sign:
+    if jump:
         raise BadInput(
             f"the estimator has a jump at w = {roughly(w)}, and Stein's identity does not hold "
             "across a jump; a kink, as in min(w, k-2), is allowed"
         )
-    require(not isinstance(left, Interval) and left == right, f"φ has a limit at w = {roughly(w)}")
     return True
 
 

@@ -4,33 +4,16 @@ With f = r² - 2r, the excess risk is E[k·f + 4λ·r] in dimension k + 2, plus 
 k + 4. This needs no integration by parts.
 """
 
-from collections.abc import Iterable
 from fractions import Fraction
-from operator import mul
 
 from certify.checker.arithmetic.elementary import exp, power
 from certify.checker.arithmetic.interval import Interval
-from certify.checker.arithmetic.model import Model
 from certify.checker.normal.marginals.base import Marginal, ScaleMixture
-from certify.checker.normal.problem import Problem
 from certify.checker.normal.risk import growth, unbiased
 from certify.checker.normal.risk.laws import law_of, poisson_weights
-from certify.checker.normal.risk.unbiased import Cell
+from certify.checker.normal.risk.unbiased import Cell, average, means
 from certify.claims.certificate import Step
 from certify.claims.errors import require
-
-
-def means(
-    cells: list[Cell], models: Iterable[Model], problem: Problem, terms: range, order: int
-) -> list[Interval]:
-    """For each j, the integral of a function over the cells, against the density of s."""
-    pairs = zip(cells, models, strict=True)
-    rows = [unbiased.shares(cell, f, problem, terms, order) for cell, f in pairs]
-    return [sum(column, Interval.of(0)) for column in zip(*rows, strict=True)]
-
-
-def average(weights: list[Interval], values: list[Interval]) -> Interval:
-    return sum(map(mul, weights, values), Interval.of(0))
 
 
 class Remainder:

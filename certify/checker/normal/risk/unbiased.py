@@ -3,10 +3,11 @@
 Given the Poisson index j, the excess risk is the mean of Uⱼ = U - 2r·Q·(k - κ)/(k + 2j).
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from math import ceil
+from operator import mul
 from typing import NamedTuple
 
 from certify.checker.arithmetic.interval import Interval
@@ -116,13 +117,24 @@ def shares(cell: Cell, f: Model, problem: Problem, terms: range, order: int) -> 
             integrand, scale = integrand * ramp, scale * law.growth(cell.upper, half + j)
 
 
+def means(
+    cells: list[Cell], models: Iterable[Model], problem: Problem, terms: range, order: int
+) -> list[Interval]:
+    """For each j, the integral of a function over the cells, against the density of s."""
+    rows = [shares(cell, f, problem, terms, order) for cell, f in zip(cells, models, strict=True)]
+    return [sum(column, Interval.of(0)) for column in zip(*rows, strict=True)]
+
+
+def average(weights: Iterable[Interval], values: Iterable[Interval]) -> Interval:
+    return sum(map(mul, weights, values), Interval.of(0))
+
+
 def discounts(cells: list[Cell], problem: Problem, terms: range, order: int) -> list[Interval]:
     """For each j, the integral over the cells of U - Uⱼ times the density of s."""
     if problem.kappa == problem.k:
         return [Interval.of(0)] * len(terms)
-    rows = [shares(cell, pull_of(cell), problem, terms, order) for cell in cells]
-    columns = zip(terms, *rows, strict=True)
-    return [sum(column, Interval.of(0)) * discount(problem, j) for j, *column in columns]
+    pulls = means(cells, map(pull_of, cells), problem, terms, order)
+    return [pull * discount(problem, j) for j, pull in zip(terms, pulls, strict=True)]
 
 
 def pull_of(cell: Cell) -> Model:

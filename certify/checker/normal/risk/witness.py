@@ -5,7 +5,9 @@ use only that a loss is not negative. In another, they use that Uⱼ ≥ -2κ·r
 """
 
 from fractions import Fraction
+from functools import reduce
 from math import floor
+from operator import sub
 
 from certify.checker.arithmetic.elementary import exp
 from certify.checker.arithmetic.interval import Interval
@@ -23,11 +25,10 @@ def risk_witness(marginal: Marginal, cells: list[Cell], step: Step) -> Interval:
     step.keys("theta", "first", "last", "order")
     (terms, order), rate = unbiased.read_terms(step), unbiased.read_rate(step)
     weights, omitted = poisson_weights(rate, terms)
-    total, problem = Interval.of(0), marginal.problem
-    rows = [unbiased.shares(cell, cell.excess, problem, terms, order) for cell in cells]
+    problem = marginal.problem
+    means = unbiased.means(cells, (cell.excess for cell in cells), problem, terms, order)
     less = unbiased.discounts(cells, problem, terms, order)
-    for weight, discount, *column in zip(weights, less, *rows, strict=True):
-        total += weight * (sum(column, Interval.of(0)) - discount)
+    total = unbiased.average(weights, map(sub, means, less))
     return total + _floor(problem, cells) * omitted - _outside(marginal, cells, rate)[1]
 
 
@@ -46,11 +47,8 @@ def far_witness(marginal: Marginal, cells: list[Cell], step: Step) -> Interval:
 def _least(problem: Problem, cells: list[Cell], j: int) -> Interval:
     """A lower bound on Uⱼ over the cells, and so on every later one."""
     share = unbiased.discount(problem, j)
-    first, *rest = (c.excess - unbiased.pull_of(c) * share if share else c.excess for c in cells)
-    values = first.bounds()
-    for f in rest:
-        values = Interval.hull(values.bottom, f.bounds().bottom)
-    return values.bottom
+    models = (c.excess - unbiased.pull_of(c) * share if share else c.excess for c in cells)
+    return reduce(lambda a, b: Interval.hull(a, b).bottom, (f.bounds().bottom for f in models))
 
 
 def _floor(problem: Problem, cells: list[Cell]) -> Interval:

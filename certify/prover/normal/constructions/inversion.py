@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from certify.checker.analysis import signs
 from certify.checker.normal.constructions.base import cauchy_product
-from certify.checker.normal.constructions.mixture import Mixture
-from certify.checker.normal.constructions.spherical import Spherical
+from certify.checker.normal.constructions.mixture import MixtureRoot
+from certify.checker.normal.constructions.spherical import SphericalRoot
 from certify.checker.normal.properties.exhibit import exponential_terms, normal_density
 from certify.claims.certificate import Json
 from certify.claims.context import precision
@@ -52,12 +52,12 @@ class Inverse(NamedTuple):
         return {**fields, "certified": False, "values": table}
 
 
-def marginal_formula(root: Spherical | Mixture) -> str | None:
+def marginal_formula(root: SphericalRoot | MixtureRoot) -> str | None:
     """m in the input language, where it is elementary."""
     m = root.elementary_marginal()
-    if m is None and isinstance(root, Spherical) and (z := _powers(root)) is not None:
+    if m is None and isinstance(root, SphericalRoot) and (z := _powers(root)) is not None:
         m = power(z, 2)
-    if m is None and isinstance(root, Mixture) and (j := _one_pole(root)):
+    if m is None and isinstance(root, MixtureRoot) and (j := _one_pole(root)):
         m = power(j.scale * power(S + j.shift, -j.exponent) + root.c2, 2)
     try:
         return None if m is None else text(m)
@@ -65,7 +65,7 @@ def marginal_formula(root: Spherical | Mixture) -> str | None:
         return None
 
 
-def _powers(z: Spherical) -> Expr | None:
+def _powers(z: SphericalRoot) -> Expr | None:
     if variables(z.potential) or (z.nu_squared != 0 and signs.constant_sign(z.nu_squared) <= 0):
         return None
     first = power(U, -z.h - z.nu) * (-log(U) if z.nu == 0 else 1)
@@ -85,7 +85,7 @@ class _Power(NamedTuple):
         return power(self.scale, n) * power(T, p - 1) * exp(-self.shift * T) / gamma(p)
 
 
-def _one_pole(g: Mixture) -> _Power | None:
+def _one_pole(g: MixtureRoot) -> _Power | None:
     """For φ = c/(s + d), E is ((s + d)/(1 + d))^(-c/2)."""
     line = together(power(g.phi, -1))
     if variables(slope := together(derivative(line, S))):
@@ -96,15 +96,15 @@ def _one_pole(g: Mixture) -> _Power | None:
     return _Power(g.c1 * power(1 + d, c / 2) / (c / 2 - 1), d, c / 2 - 1)
 
 
-def invert(root: Spherical | Mixture, is_marginal: str) -> Inverse:
+def invert(root: SphericalRoot | MixtureRoot, is_marginal: str) -> Inverse:
     """The prior, given the verdict on whether there is one."""
     formula, refuted = root.elementary_marginal(), is_marginal == "refuted"
     if is_marginal == "proved" and formula is not None:
         return _closed_form(formula, root.k)
-    if refuted and (isinstance(root, Spherical) or formula is not None):
+    if refuted and (isinstance(root, SphericalRoot) or formula is not None):
         return Inverse("none", _ABSENT)
     try:
-        if refuted and isinstance(root, Mixture) and (j := _one_pole(root)):
+        if refuted and isinstance(root, MixtureRoot) and (j := _one_pole(root)):
             kernel = text(j.kernel(2) + 2 * root.c2 * j.kernel(1))
             what = f"m - {root.c2**2}" if root.c2 else "m"
             return Inverse(
@@ -112,7 +112,7 @@ def invert(root: Spherical | Mixture, is_marginal: str) -> Inverse:
                 f"{_ABSENT} The inverse Laplace transform of {what} is {kernel} on all of t > 0, "
                 "but a scale mixture has t = 1/(1+v) ≤ 1.",
             )
-        found = _laguerre(root) if isinstance(root, Spherical) else _stehfest(root)
+        found = _laguerre(root) if isinstance(root, SphericalRoot) else _stehfest(root)
     except Unproved as error:
         return Inverse("none", _ABSENT if refuted else f"The numerical inversion failed: {error}.")
     caveat = _ABSENT if refuted else "It is not known whether a prior has this marginal."
@@ -143,7 +143,7 @@ def _table(points: tuple[str, ...], estimates: list[list[Any]]) -> tuple[tuple[s
     return tuple((x, nstr(fine, 5), nstr(abs(fine - rough), 1)) for x, (rough, fine) in pairs)
 
 
-def _stehfest(g: Mixture) -> Inverse:
+def _stehfest(g: MixtureRoot) -> Inverse:
     import mpmath
 
     def marginal(s: Any) -> Any:
@@ -164,7 +164,7 @@ def _stehfest(g: Mixture) -> Inverse:
     )
 
 
-def _laguerre(z: Spherical) -> Inverse:
+def _laguerre(z: SphericalRoot) -> Inverse:
     """The marginal sⁿ belongs to the density (-1)ⁿ·n!·Lₙ(r²/2), of Laguerre index k/2 - 1."""
     import mpmath
 

@@ -8,7 +8,7 @@ from math import ceil, gcd, lcm
 from certify.checker.algebra.walker import enclose
 from certify.checker.analysis import analytic
 from certify.checker.normal.constructions import positivity as rules
-from certify.checker.normal.constructions.spherical import Spherical, State, carried
+from certify.checker.normal.constructions.spherical import SphericalRoot, State, carried
 from certify.claims.certificate import Step
 from certify.claims.context import precision
 from certify.claims.errors import BadInput, Imprecise, Unproved
@@ -24,7 +24,7 @@ _BITS = (64, 128, 256)
 _MAX_TERMS, _MAX_BITS = 120, 420
 
 
-def search(z: Spherical) -> Proof:
+def search(z: SphericalRoot) -> Proof:
     for proof in _at_once():
         if _accepted(z, proof):
             return proof
@@ -48,21 +48,21 @@ def _at_once() -> Iterator[Proof]:
     yield "proved", [step_of("riccati", slope="0")]
 
 
-def _accepted(z: Spherical, proof: Proof) -> bool:
+def _accepted(z: SphericalRoot, proof: Proof) -> bool:
     with suppress(Unproved, BadInput):
         (rules.require_positive if proof[0] == "proved" else rules.require_zero)(z, proof[1])
         return True
     return False
 
 
-def _unit(z: Spherical) -> Fraction:
+def _unit(z: SphericalRoot) -> Fraction:
     """The common spacing of the powers of u in φ."""
     powers = [m.p for m, _ in analytic.germ_at(z.potential, U, ZERO, 24).terms]
     exact = [Fraction(2), *(Fraction(p) for p in powers if isinstance(p, int | Fraction))]
     return Fraction(gcd(*(p.numerator for p in exact)), lcm(*(p.denominator for p in exact)))
 
 
-def _start(z: Spherical, spare: int) -> tuple[Step, State]:
+def _start(z: SphericalRoot, spare: int) -> tuple[Step, State]:
     """A `series` step that leaves about `spare` bits of z₂, or at least one with a sign.
 
     Near 0, z₂ is far smaller than z₁, and yet it decides the sign in the end.
@@ -90,7 +90,7 @@ def _start(z: Spherical, spare: int) -> tuple[Step, State]:
     return best
 
 
-def _march(z: Spherical, spare: int) -> Proof:
+def _march(z: SphericalRoot, spare: int) -> Proof:
     """Follow the solution outward until it changes sign or passes above a barrier."""
     first, state = _start(z, spare)
     with precision(bits := first.bits):
@@ -114,7 +114,7 @@ def _march(z: Spherical, spare: int) -> Proof:
 
 
 def _cell(
-    z: Spherical, a: Fraction, stride: Fraction, order: int, accuracy: int
+    z: SphericalRoot, a: Fraction, stride: Fraction, order: int, accuracy: int
 ) -> tuple[list[State], Fraction]:
     """The transfer over a cell that starts at a, and its relative width, at most `stride`."""
     for _ in range(60):
@@ -126,7 +126,7 @@ def _cell(
     raise Imprecise(f"phi varies too fast near u = {approximately(a)}")
 
 
-def _barrier(z: Spherical, state: State, bits: int) -> Step | None:
+def _barrier(z: SphericalRoot, state: State, bits: int) -> Step | None:
     """A constant barrier, or one that falls like 1/(2·log u)."""
     w = (state.slope / state.y).lower
     slopes = [str(ZERO if w > 0 else short(w * Fraction(65, 64), 8))]
@@ -139,7 +139,7 @@ def _barrier(z: Spherical, state: State, bits: int) -> Step | None:
     return None
 
 
-def _rational_slopes(z: Spherical) -> Iterator[str]:
+def _rational_slopes(z: SphericalRoot) -> Iterator[str]:
     """Padé approximants of Dy₂/y₂. One that is exact settles a case with no margin at all."""
     from flint import fmpq, fmpq_mat
 

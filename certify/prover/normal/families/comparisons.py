@@ -14,7 +14,7 @@ from certify.checker.normal.families.comparison import (
 )
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.families.sandwich import Worst
-from certify.checker.normal.families.stand_in import Ceiling, StandIn
+from certify.checker.normal.families.stand_in import StandIn
 from certify.checker.normal.stein.cell import margin_at
 from certify.checker.normal.stein.shape import require_shape
 from certify.checker.normal.stein.tail import first_stretch, outweighs
@@ -119,7 +119,7 @@ def _bound_risk(pair: StandIn, closing: Step) -> list[Step]:
     while points[-1] < stop:
         points.append(short(points[-1] * Fraction(9, 8), 8))
     doubtful = [s for s in points if not margin_at(pair, s).positive] or [2 * start]
-    steps = risk.bound(Ceiling(pair), doubtful[0] * Fraction(7, 8), doubtful[-1], 8)
+    steps = risk.bound(pair.ceiling(), doubtful[0] * Fraction(7, 8), doubtful[-1], 8)
     cells = cover(pair, steps[-2].number("to"), stop)
     return [closing, step_of("pair", proof=cells), *steps]
 
