@@ -1,11 +1,15 @@
 """`certify construct`."""
 
-from argparse import ArgumentParser, Namespace
+from __future__ import annotations
 
-from certify.api.constructions import construct
-from certify.api.deciding import Result
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
 from certify.claims.normal.construction import FORMS, PROPERTIES, Construction, ConstructionFamily
 from certify.cli.common import Output, add_output_options, result_output
+
+if TYPE_CHECKING:
+    from certify.api.deciding import Result
 
 EXAMPLES = """
   certify construct --form spherical --phi '-2/u^2' -k 5
@@ -47,6 +51,8 @@ def _finding(question: str, result: Result, stated: Result) -> list[str]:
 
 
 def run(args: Namespace) -> Output:
+    from certify.api.constructions import construct
+
     found = construct(
         args.form, args.phi, args.k, args.c1, args.c2, args.claim,
         where=args.where, output=args.output, force=args.force,
