@@ -8,7 +8,6 @@ from certify.claims.certificate import VERDICTS, Certificate
 from certify.claims.claim import Claim, read_claim
 from certify.claims.context import BUDGET, job, state
 from certify.claims.errors import BadInput, Malformed
-from certify.claims.language import pieces  # noqa: F401  (Its constants are no job's work.)
 
 
 class Theorem(NamedTuple):

@@ -27,20 +27,10 @@ from certify.claims.language.expr import (
 THRESHOLDS = {"abs": ZERO, "atan": ZERO, "hyp2f1": Fraction(51, 101)}
 #: "mirrored" is erf too. It stands for the far left, as erf(z) = -erf(-z).
 THRESHOLDS |= dict.fromkeys(("erf", "erfc", "mirrored"), Fraction(201, 101))
-#: sin πq.
-_SINES = {
-    ZERO: ZERO,
-    Fraction(1, 6): HALF,
-    Fraction(1, 4): power(2, HALF) / 2,
-    Fraction(1, 3): power(3, HALF) / 2,
-    HALF: ONE,
-}
-#: atan(z)/z, by the value of -z².
-_ARCTANGENTS: dict[Expr, Expr] = {
-    -ONE: PI / 4,
-    Fraction(-3): PI * power(3, HALF) / 9,
-    Fraction(-1, 3): PI * power(3, HALF) / 6,
-}
+#: (2·sin πq)², by q.
+_SINES = {ZERO: 0, Fraction(1, 6): 1, Fraction(1, 4): 2, Fraction(1, 3): 3, HALF: 4}
+#: π/atan(z), by the value of -z².
+_ARCTANGENTS: dict[Expr, int] = {-ONE: 4, Fraction(-3): 3, Fraction(-1, 3): 6}
 
 
 def piece(name: str, args: tuple[Expr, ...], above: bool) -> Expr:
@@ -71,7 +61,7 @@ def fork(name: str, *args: Expr) -> Expr:
 def gauss(a: Expr, b: Expr, c: Expr, z: Expr) -> Expr:
     """₂F₁, where none of a, b, c, c - a and c - b is 0, -1, -2, …"""
     if (a, b, c) == (HALF, ONE, 3 * HALF) and z in _ARCTANGENTS:
-        return _ARCTANGENTS[z]
+        return PI * power(-z, -HALF) / _ARCTANGENTS[z]
     return ONE if z == 0 else apply("gauss", a, b, c, z)
 
 
@@ -103,5 +93,5 @@ def sine(n: Expr, z: Expr) -> Expr:
     turns, y = quarter_turns(z + n * PI / 2)
     sign, q = -1 if turns % 4 > 1 else 1, y / PI
     if isinstance(q, Fraction) and q in _SINES:
-        return sign * _SINES[HALF - q if turns % 2 else q]
+        return sign * power(_SINES[HALF - q if turns % 2 else q], HALF) / 2
     return sign * apply("sine", Fraction(turns % 2), y)

@@ -3,6 +3,7 @@
 The code for each form is loaded only if it is needed.
 """
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -104,11 +105,14 @@ def _marginal(form: Form, k: int, problem: Problem | None = None) -> Marginal:
 
         return Shrinker(form, problem or Problem(k))
     if isinstance(form, Spherical):
-        from certify.checker.normal.marginals.radial import Radial
         from certify.checker.normal.marginals.radial_mixture import as_mixture
 
-        marginal, scales = Radial(form, k), as_mixture(form, Fraction(k))
-        return marginal if scales is None else _marginal(scales, k)
+        if scales := as_mixture(form, Fraction(k)):
+            with suppress(BadInput):  # If m is infinite, `Radial` says so in terms of r.
+                return _marginal(scales, k)
+        from certify.checker.normal.marginals.radial import Radial
+
+        return Radial(form, k)
     from certify.checker.normal.marginals import given
 
     return given.build(form, k)
