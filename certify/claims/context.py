@@ -112,8 +112,10 @@ def spend(operations: int, bits: int = 0) -> None:
 
 def counted(x: _T) -> _T:
     """Charge for having computed x, by its length if it is an exact number, and return it."""
-    if isinstance(x, int | Fraction):
-        bits = x.numerator.bit_length() + x.denominator.bit_length()
+    number: Any = x
+    if type(number) in (Fraction, int):
+        top, bottom = number.as_integer_ratio()
+        bits = top.bit_length() + bottom.bit_length()
         if bits > MAX_NUMBER_BITS:
             raise LimitReached(f"an exact number grew past the limit of {MAX_NUMBER_BITS} bits")
         if bits > 1024:

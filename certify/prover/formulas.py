@@ -1,8 +1,9 @@
 """Expressions as text for a certificate, and as quick functions of floats for guessing."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from operator import itemgetter
 
 from certify.checker.algebra.walker import Intervals, enclose
 from certify.checker.arithmetic.interval import Interval
@@ -12,6 +13,7 @@ from certify.claims.language.expr import Call, E, Expr, Product, Sum, Symbol, te
 from certify.claims.language.functions import ARITY
 
 Floats = Mapping[Symbol, float]
+_UNDEFINED = ArithmeticError, ValueError, BadInput, Unproved
 
 
 def text(x: Expr) -> str:
@@ -47,8 +49,23 @@ def approximate(x: Expr, at: Floats) -> float:
     """About the value of x; NaN where it is undefined or too large."""
     try:
         return _compiled(x)(at)
-    except (ArithmeticError, ValueError, BadInput, Unproved):
+    except _UNDEFINED:
         return math.nan
+
+
+def along(x: Expr, at: Floats, variable: Symbol, places: Iterable[float]) -> list[float]:
+    """`approximate`, with each of these places as the value of the variable."""
+    point, found = dict(at), []
+    try:
+        function = _compiled(x)
+    except _UNDEFINED:
+        return [math.nan for _ in places]
+    for point[variable] in places:
+        try:
+            found.append(function(point))
+        except _UNDEFINED:
+            found.append(math.nan)
+    return found
 
 
 @remembered(4096)
@@ -57,13 +74,27 @@ def _compiled(x: Expr) -> Callable[[Floats], float]:
         value = float(x if isinstance(x, Fraction) else enclose(x).upper)
         return lambda at: value
     if isinstance(x, Symbol):
-        return lambda at: at[x]
+        return itemgetter(x)
     if isinstance(x, Sum):
-        terms = [(_compiled(term), float(c)) for term, c in terms_of(x)]
-        return lambda at: sum([c * term(at) for term, c in terms])
+        constant, terms = float(x.constant), [(_compiled(t), float(c)) for t, c in x.terms]
+
+        def total(at: Floats) -> float:
+            found = constant
+            for term, c in terms:
+                found += c * term(at)
+            return found
+
+        return total
     if isinstance(x, Product):
         factors = [(_compiled(base), _compiled(p)) for base, p in x.factors]
-        return lambda at: math.prod([math.pow(base(at), p(at)) for base, p in factors])
+
+        def product(at: Floats) -> float:
+            found = 1.0
+            for base, p in factors:
+                found *= math.pow(base(at), p(at))
+            return found
+
+        return product
     if isinstance(x, Call) and x.name == "log":
         inner = _compiled(x.args[0])
         return lambda at: math.log(inner(at))

@@ -63,7 +63,7 @@ class Germ:
         total: dict[Monomial, Coefficient] = {}
         for m, c in terms:
             spend(10)
-            total[m] = plus(total[m], c) if m in total else c
+            total[m] = c if (before := total.get(m)) is None else plus(before, c)
         ranked = largest_first([m for m, c in total.items() if c != 0])
         for m in ranked[order:]:
             last = ranked[order - 1]

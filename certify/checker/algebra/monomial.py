@@ -25,7 +25,7 @@ Power = Expr | int
 def exact_sign(x: Power) -> int:
     """The sign of a constant; 0 only if it is exactly zero."""
     if not isinstance(x, Node):
-        return (x > 0) - (x < 0)
+        return (x.numerator > 0) - (x.numerator < 0)
     if not (sign := enclose(x).sign):
         raise Imprecise("two constants are too close to tell apart")
     return sign
@@ -33,6 +33,10 @@ def exact_sign(x: Power) -> int:
 
 def _plain(x: Power) -> Power:
     return counted(x.numerator if type(x) is Fraction and x.denominator == 1 else x)
+
+
+def _product(a: Power, n: Power) -> Power:
+    return _plain(a * n) if a else 0
 
 
 class Monomial(NamedTuple):
@@ -52,8 +56,8 @@ class Monomial(NamedTuple):
         return Monomial(_plain(self.p + other.p), self.q + other.q, self.r + other.r, inner)
 
     def raised(self, n: Power) -> Monomial:
-        inner = tuple((m, c * n) for m, c in self.inner if n != 0)
-        return Monomial(_plain(self.p * n), _plain(self.q * n), _plain(self.r * n), inner)
+        inner = tuple((m, c * n) for m, c in self.inner) if self.inner and n else ()
+        return Monomial(_product(self.p, n), _product(self.q, n), _product(self.r, n), inner)
 
     def over(self, other: Monomial) -> Monomial:
         return self.times(other.raised(-1))
@@ -82,9 +86,9 @@ def _compare(a: Monomial, b: Monomial) -> int:
 
 
 def largest_first(monomials: list[Monomial]) -> list[Monomial]:
-    if any(m.inner or isinstance(m.p, Node) or m.q != 0 or m.r != 0 for m in monomials):
+    if any(m.inner or not {*map(type, m[:3])} <= {int, Fraction} for m in monomials):
         return sorted(monomials, key=cmp_to_key(_compare))
-    return sorted(monomials)
+    return sorted(monomials, key=lambda m: (m.p, -m.q, -m.r))
 
 
 def _log_slope(m: Monomial) -> dict[Monomial, Power]:

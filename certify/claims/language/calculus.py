@@ -57,9 +57,12 @@ def nodes(x: Expr) -> Iterator[Node]:
 def _rebuild(x: Expr, finish: Callable[[Expr], Expr], leaves: Mapping[_N, Expr]) -> Expr:
     """Build x again from the inside out, passing each rebuilt node through `finish`."""
 
-    @cache
     def visit(y: Expr) -> Expr:
-        if y in leaves or not variables(y):
+        return rebuilt(y) if isinstance(y, Node) else y
+
+    @cache
+    def rebuilt(y: Node) -> Expr:
+        if y in leaves or not y.free:
             return leaves.get(cast(_N, y), y)
         if isinstance(y, Sum):
             return finish(add(y.constant, *[c * visit(term) for term, c in y.terms]))
@@ -81,10 +84,11 @@ def substitute(x: Expr, values: Mapping[_N, Expr]) -> Expr:
 def derivative(x: Expr, variable: Symbol) -> Expr:
     """The derivative wherever x is analytic. It knows nothing of jumps: that of |x|/x is 0."""
 
-    @cache
     def visit(y: Expr) -> Expr:
-        if variable not in variables(y):
-            return ZERO
+        return slope(y) if variable in variables(y) else ZERO
+
+    @cache
+    def slope(y: Expr) -> Expr:
         if isinstance(y, Sum):
             return add(*[c * visit(term) for term, c in y.terms])
         if isinstance(y, Product):

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import cached_property
 from math import factorial, isqrt, prod
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
@@ -38,7 +39,11 @@ class Node:
     positive = nonnegative = False
     free: frozenset[Symbol] = frozenset()
     fork: Call | None = None
-    rank = 0
+    parts: tuple[object, ...] = ()
+
+    @cached_property
+    def rank(self) -> int:
+        return _rank((type(self).__name__, *self.parts))
 
     def __add__(self, other: Expr | int) -> Expr:
         return add(self, other) if isinstance(other, Node | Fraction | int) else NotImplemented
@@ -78,10 +83,11 @@ class Sum(Node):
 
     def __init__(self, constant: Fraction, terms: tuple[tuple[Node, Fraction], ...]) -> None:
         self.constant, self.terms = constant, terms
-        self.free = variables(*(term for term, _ in terms))
-        self.fork = _first_fork(term for term, _ in terms)
-        self.nonnegative = constant >= 0 and all(c > 0 and term.nonnegative for term, c in terms)
-        self.positive = self.nonnegative and (constant > 0 or any(t.positive for t, _ in terms))
+        inner = [term for term, _ in terms]
+        self.free, self.fork = variables(*inner), _first_fork(inner)
+        if constant.numerator >= 0 and all(t.nonnegative and c.numerator > 0 for t, c in terms):
+            self.nonnegative = True
+            self.positive = constant.numerator > 0 or any(term.positive for term in inner)
 
 
 class Product(Node):
@@ -89,10 +95,10 @@ class Product(Node):
 
     def __init__(self, factors: tuple[tuple[Expr, Expr], ...]) -> None:
         self.factors = factors
-        self.free = variables(*(part for factor in factors for part in factor))
-        self.fork = _first_fork(part for factor in factors for part in factor)
+        inner = [part for factor in factors for part in factor]
+        self.free, self.fork = variables(*inner), _first_fork(inner)
         self.positive = all(is_positive(base) for base, _ in factors)
-        self.nonnegative = all(not is_odd(p) or is_nonnegative(base) for base, p in factors)
+        self.nonnegative = all(is_nonnegative(base) or not is_odd(p) for base, p in factors)
 
 
 class Call(Node):
@@ -129,11 +135,17 @@ def _rank(part: object) -> int:
     return hash(tuple(part.encode()) if isinstance(part, str) else part)
 
 
-def _make(kind: type[_N], *parts: object) -> _N:
-    node = _interned.get((kind, *parts))
+def _key(x: Expr) -> object:
+    """Equal just if the expressions are, and far quicker to hash than a `Fraction`."""
+    return x if isinstance(x, Node) else x.as_integer_ratio()
+
+
+def _make(kind: type[_N], key: Iterable[object], *parts: object) -> _N:
+    """The one node with these parts. `key` tells it from every other node of its kind."""
+    node = _interned.get(key := (kind, *key))
     if node is None:
-        node = _interned[(kind, *parts)] = kind(*parts)
-        node.rank = _rank((kind.__name__, *parts))
+        node = _interned[key] = kind(*parts)
+        node.parts = parts
     return cast(_N, node)
 
 
@@ -142,33 +154,37 @@ def exact(x: Expr | int) -> Expr:
 
 
 def variables(*exprs: Expr) -> frozenset[Symbol]:
-    return frozenset().union(*(x.free for x in exprs if isinstance(x, Node)))
+    free = Node.free
+    for x in exprs:
+        if isinstance(x, Node):
+            free = free | x.free if free else x.free
+    return free
 
 
 def is_integer(x: Expr) -> bool:
-    return isinstance(x, Fraction) and x.denominator == 1
+    return type(x) is Fraction and x.denominator == 1
 
 
 def is_odd(x: Expr) -> bool:
-    return isinstance(x, Fraction) and x.denominator == 1 and x.numerator % 2 == 1
+    return type(x) is Fraction and x.denominator == 1 and x.numerator % 2 == 1
 
 
 def is_positive(x: Expr) -> bool:
-    return x.positive if isinstance(x, Node) else x > 0
+    return x.positive if isinstance(x, Node) else x.numerator > 0
 
 
 def is_nonnegative(x: Expr) -> bool:
-    return x.nonnegative if isinstance(x, Node) else x >= 0
+    return x.nonnegative if isinstance(x, Node) else x.numerator >= 0
 
 
 def symbol(name: str, positive: bool = False) -> Symbol:
     """A variable. One marked positive may only ever stand for positive values."""
-    return _make(Symbol, name, positive)
+    return _make(Symbol, (name, positive), name, positive)
 
 
 def apply(name: str, *args: Expr) -> Call:
     """A function call, exactly as given."""
-    return _make(Call, name, args)
+    return _make(Call, (name, *map(_key, args)), name, args)
 
 
 E, PI = apply("e"), apply("pi")
@@ -183,7 +199,7 @@ def terms_of(x: Expr) -> list[tuple[Expr, Fraction]]:
 
 def factors_of(x: Expr) -> tuple[Fraction, tuple[tuple[Expr, Expr], ...]]:
     """x as a rational times Π base^exponent."""
-    if isinstance(x, Fraction):
+    if not isinstance(x, Node):
         return x, ()
     scale = ONE
     if isinstance(x, Sum) and not x.constant and len(x.terms) == 1:
@@ -192,13 +208,16 @@ def factors_of(x: Expr) -> tuple[Fraction, tuple[tuple[Expr, Expr], ...]]:
 
 
 def add(*items: Expr | int) -> Expr:
-    total: dict[Expr, Fraction] = {}
+    total: dict[Node | None, Fraction] = {}
     for item in items:
         for term, c in terms_of(exact(item)):
-            total[term] = counted(total[term] + c) if term in total else c
+            key = term if isinstance(term, Node) else None
+            total[key] = counted(total[key] + c) if key in total else c
     spend(10 * len(total))
-    terms = [(term, c) for term, c in total.items() if c and isinstance(term, Node)]
-    return _sum(total.get(ONE, ZERO), sorted(terms, key=lambda pair: pair[0].rank))
+    terms = [(term, c) for term, c in total.items() if term and c]
+    if len(terms) > 1:
+        terms.sort(key=lambda pair: pair[0].rank)
+    return _sum(total.get(None, ZERO), terms)
 
 
 def _sum(constant: Fraction, terms: list[tuple[Node, Fraction]]) -> Expr:
@@ -206,20 +225,25 @@ def _sum(constant: Fraction, terms: list[tuple[Node, Fraction]]) -> Expr:
         return constant
     if not constant and len(terms) == 1 and terms[0][1] == 1:
         return terms[0][0]
-    return _make(Sum, constant, tuple(terms))
+    key = [_key(constant), *[(term, c.as_integer_ratio()) for term, c in terms]]
+    return _make(Sum, key, constant, tuple(terms))
 
 
 def _scaled(x: Expr, c: Fraction) -> Expr:
-    if c == 1 or not c:
+    if c is ONE or c == 1 or not c:
         return x if c else c
     if isinstance(x, Sum):
-        return _sum(counted(x.constant * c), [(term, counted(d * c)) for term, d in x.terms])
+        return _sum(
+            x.constant and counted(x.constant * c), [(term, counted(d * c)) for term, d in x.terms]
+        )
     return _sum(ZERO, [(x, c)]) if isinstance(x, Node) else counted(x * c)
 
 
 def multiply(*items: Expr | int) -> Expr:
-    nodes = [x for x in items if isinstance(x, Node)]
-    scale = Fraction(prod(x for x in items if not isinstance(x, Node)))
+    nodes, scale = [x for x in items if isinstance(x, Node)], ONE
+    for x in items:
+        if not isinstance(x, Node):
+            scale = x if scale is ONE and type(x) is Fraction else scale * x
     return _scaled(nodes[0] if len(nodes) == 1 else product((x, ONE) for x in nodes), scale)
 
 
@@ -233,24 +257,29 @@ def exp(x: Expr) -> Expr:
 
 def product(factors: Iterable[tuple[Expr, Expr]]) -> Expr:
     """Π base^exponent, with equal bases merged and rational factors pulled out."""
-    scale, found = ONE, dict[Expr, Expr]()
-    for base, p in (piece for factor in factors if factor[1] != 0 for piece in _split(*factor)):
-        found[base] = counted(found[base] + p if base in found else p)
+    found: dict[object, tuple[Expr, Expr]] = {}
+    for base, p in [piece for factor in factors if factor[1] for piece in _split(*factor)]:
+        key = _key(base)
+        found[key] = base, counted(found[key][1] + p if key in found else p)
     spend(20 * len(found))
-    kept: list[tuple[Expr, Expr]] = []
-    for base, p in found.items():
-        if isinstance(base, Fraction) and isinstance(p, Fraction):
-            whole = p // 1
-            if abs(whole) * size_in_bits(base) <= _MAX_FOLDED_BITS or whole == 1:
-                scale, p = counted(scale * base**whole), p - whole
-        if p != 0:
+    scale, kept = ONE, []
+    for base, p in found.values():
+        if type(base) is Fraction and type(p) is Fraction:
+            whole = p.numerator // p.denominator
+            if whole == 1 or (whole and abs(whole) * size_in_bits(base) <= _MAX_FOLDED_BITS):
+                folded = base if whole == 1 else base**whole
+                scale, p = counted(folded if scale is ONE else scale * folded), p - whole
+        if p:
             kept.append((base, p))
     if any(isinstance(base, Product) and is_integer(p) for base, p in kept):
         return _scaled(product(kept), scale)
     if len(kept) == 1 and kept[0][1] == 1:
         return _scaled(kept[0][0], scale)
-    kept.sort(key=lambda pair: _rank(pair[0]))
-    return _scaled(_make(Product, tuple(kept)) if kept else ONE, scale)
+    if not kept:
+        return scale
+    if len(kept) > 1:
+        kept.sort(key=lambda pair: _rank(pair[0]))
+    return _scaled(_make(Product, [(_key(b), _key(p)) for b, p in kept], tuple(kept)), scale)
 
 
 def log2(x: Fraction) -> int:
@@ -264,19 +293,24 @@ def size_in_bits(x: Fraction) -> int:
 
 def _split(base: Expr, p: Expr) -> list[tuple[Expr, Expr]]:
     """Write base^p as a list of powers of simpler bases."""
-    if isinstance(base, Fraction):
-        if base == 0 and not is_positive(p):
+    if not isinstance(base, Node):
+        top, bottom = base.as_integer_ratio()
+        if top == 0 and not is_positive(p):
             raise BadInput("division by zero")
-        if base < 0 and not is_integer(p):
+        if top < 0 and not is_integer(p):
             raise BadInput(f"a power of the negative number {base} is not real")
-        if base == 0 or is_integer(p):
-            return [(base, p if base else ONE)]
+        if top == 0 or is_integer(p) or (bottom == 1 and top in _PRIMES):
+            return [(base, p if top else ONE)]
         return [(factor, p * n) for factor, n in _prime_powers(base)]
     if isinstance(base, Sum):
         content = base.constant or base.terms[0][1]
         content = content if is_integer(p) else abs(content)
         if content != 1:
-            return _split(content, p) + _split(_scaled(base, 1 / content), p)
+            alone = not base.constant and len(base.terms) == 1 and content == base.terms[0][1]
+            rest = base.terms[0][0] if alone else _scaled(base, 1 / content)
+            return _split(content, p) + _split(rest, p)
+    if isinstance(base, Product) and p is ONE:
+        return [piece for factor in base.factors for piece in _split(*factor)]
     if isinstance(base, Product):
         loose = [] if is_integer(p) else _of_unknown_sign(base)
         if len(loose) == 1 and is_odd(loose[0][1]):
@@ -285,8 +319,8 @@ def _split(base: Expr, p: Expr) -> list[tuple[Expr, Expr]]:
         return [*pieces, (product(loose), p)] if loose else pieces
     if base is E:
         logs = [(t, c) for t, c in terms_of(p) if isinstance(t, Call) and t.name == "log"]
-        rest = add(p, *(-c * t for t, c in logs)) if logs else p
-        return [(E, rest), *(piece for t, c in logs for piece in _split(t.args[0], c))]
+        other = add(p, *(-c * t for t, c in logs)) if logs else p
+        return [(E, other), *(piece for t, c in logs for piece in _split(t.args[0], c))]
     return [(base, p)]
 
 

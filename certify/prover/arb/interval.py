@@ -169,7 +169,7 @@ def ball_of(x: Real) -> arb:
     if isinstance(x, int):
         return arb(x)
     if isinstance(x, Fraction):
-        return arb(fmpq(x.numerator, x.denominator))
+        return arb(fmpq(*x.as_integer_ratio()))
     raise TypeError(f"not an exact number: {x!r}")
 
 

@@ -11,7 +11,7 @@ from certify.claims.context import remembered, spend
 from certify.claims.errors import Unproved
 from certify.claims.language.expr import Call, Expr, factors_of, variables
 from certify.claims.normal.forms import Mixture, Part, T
-from certify.prover.formulas import Floats, approximate
+from certify.prover.formulas import Floats, along, approximate
 from certify.prover.normal.float_laws import freedom
 
 #: Beyond this dimension the nodes would be too many.
@@ -47,8 +47,8 @@ class Rough:
             logs = [mass - s * t for t, mass in self.nodes]
         else:
             logs = [mass - exponent * math.log1p(s * t) for t, mass in self.nodes]
-        top = max(logs)
-        weights = [math.exp(x - top) for x in logs]
+        top, exp = max(logs), math.exp
+        weights = [exp(x - top) for x in logs]
         firsts = list(map(mul, weights, self._places))
         return sum(weights), sum(firsts), sum(map(mul, firsts, self._places))
 
@@ -130,13 +130,13 @@ def _nodes(part: Part, k: int, at: Floats) -> list[Node]:
     step, left = min(0.5, 1.2 / math.sqrt(min(k, MAX_K) / 2 + 2)), _LEFT - math.log(k + 1) / 2
     factors = factors_of(part.density)[1]
     moving = [factor for factor in factors if T in variables(*factor)]
-    constant = sum(_log(*factor, at) for factor in factors if factor not in moving)
+    constant = sum(_logs(*factor, at, [0])[0] for factor in factors if factor not in moving)
     constant += math.log(abs(factors_of(part.density)[0]) or math.nan)
-    nodes, point = [], dict(at)
-    for x, jacobian in _logistic(left, step):
-        point[T] = t = lower + (upper - lower) * x
-        mass = sum([_log(base, p, point) for base, p in moving], constant)
-        if math.isfinite(mass) and 0 < t < upper:
+    nodes, rule = [], list(_logistic(left, step))
+    places = [lower + (upper - lower) * x for x, _ in rule]
+    columns = [_logs(base, p, at, places) for base, p in moving]
+    for t, (_, jacobian), *logs in zip(places, rule, *columns, strict=True):
+        if math.isfinite(mass := sum(logs, constant)) and 0 < t < upper:
             nodes.append((t, mass + k / 2 * math.log(t) + math.log(jacobian * (upper - lower))))
     for last, before in ((0, 1), (-1, -2)) if len(nodes) > 1 else ():
         if (fall := nodes[last][1] - nodes[before][1]) < -1e-12:
@@ -150,12 +150,12 @@ def _logistic(left: float, step: float) -> Iterator[tuple[float, float]]:
         yield odds / (1 + odds), step * odds / (1 + odds) ** 2
 
 
-def _log(base: Expr, p: Expr, at: Floats) -> float:
-    """log|base^p|, or NaN."""
+def _logs(base: Expr, p: Expr, at: Floats, places: list[float]) -> list[float]:
+    """log|base^p| at these values of t, or NaN."""
     if isinstance(base, Call) and base.name == "mass":
         logs = [mass for _, mass in _nodes(Part(*base.args), 0, at)]
         top = max(logs, default=math.nan)
-        size = top + math.log(sum(math.exp(x - top) for x in logs) or math.nan)
+        sizes = [top + math.log(sum(math.exp(x - top) for x in logs) or math.nan)] * len(places)
     else:
-        size = math.log(abs(approximate(base, at)) or math.nan)
-    return approximate(p, at) * size
+        sizes = [math.log(abs(x) or math.nan) for x in along(base, at, T, places)]
+    return list(map(mul, along(p, at, T, places), sizes))

@@ -29,7 +29,7 @@ class Dyadic(Interval):
         return Dyadic(min(alo, blo), max(ahi, bhi), e)
 
     def __add__(self, other: Real) -> Dyadic:
-        alo, ahi, blo, bhi, e = _aligned(self, enclosed(other))
+        alo, ahi, blo, bhi, e = _aligned(self, other if type(other) is Dyadic else enclosed(other))
         return Dyadic(alo + blo, ahi + bhi, e)
 
     def __neg__(self) -> Dyadic:
@@ -86,7 +86,7 @@ def enclosed(x: Real) -> Dyadic:
         return Dyadic(x, x)
     if not isinstance(x, Fraction):
         raise TypeError(f"not an exact number: {x!r}")
-    top, bottom = x.numerator, x.denominator
+    top, bottom = x.as_integer_ratio()
     shift = max(0, state.bits + bottom.bit_length() - top.bit_length())
     floor, rest = divmod(top << shift, bottom)
     return Dyadic(floor, floor + 1 if rest else floor, -shift)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from operator import mul
+from operator import add, mul
 
 from certify.checker.arithmetic import elementary
 from certify.checker.arithmetic.integers.interval import Dyadic, enclosed
@@ -19,9 +19,9 @@ from certify.claims.errors import Imprecise
 
 
 class DyadicModel(Model):
-    """The functions f with |f(z)/2^e - Σ c[i]·z^i| ≤ error."""
+    """The functions f with |f(z)/2^e - Σ c[i]·z^i| ≤ error. So |f| ≤ norm·2^e."""
 
-    __slots__ = ("c", "e", "error")
+    __slots__ = ("c", "e", "error", "norm")
 
     def __init__(self, c: list[int], error: int, e: int, order: int) -> None:
         if len(c) > order:
@@ -34,6 +34,7 @@ class DyadicModel(Model):
         while len(c) > 1 and not c[-1]:
             c = c[:-1]
         self.c, self.error, self.e, self.order = c, error, e, order
+        self.norm = sum(map(abs, c)) + error
 
     def _lift(self, other: Model | Real) -> DyadicModel:
         return own(other) if isinstance(other, Model) else model_of([other], self.order)
@@ -44,11 +45,6 @@ class DyadicModel(Model):
         if by >= 0:
             return [x << by for x in self.c], self.error << by
         return [x >> -by for x in self.c], (self.error >> -by) + 1 + len(self.c)
-
-    @property
-    def norm(self) -> int:
-        """A bound on |f|, in units of 2^e."""
-        return sum(map(abs, self.c)) + self.error
 
     def bounds(self) -> Interval:
         right, left = unit_bounds(self.c), unit_bounds(self._mirrored())
@@ -98,7 +94,7 @@ class DyadicModel(Model):
         spend(4 + len(self.c) // 2)
         e = max(self.norm.bit_length() + self.e, b.norm.bit_length() + b.e) - state.bits - 8
         (x, first), (y, second) = self._at(e), b._at(e)
-        total = [p + q for p, q in zip(x, y, strict=False)] + x[len(y) :] + y[len(x) :]
+        total = [*map(add, x, y), *x[len(y) :], *y[len(x) :]]
         return DyadicModel(total, first + second, e, self.order)
 
     def __neg__(self) -> DyadicModel:

@@ -62,9 +62,9 @@ class ScaleMixture(Marginal):
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
         """Taylor's theorem at s0. The remainder uses that each row is positive and falls."""
         spend(20 * order)
-        g, weights = self.derivatives(s0, order), [Interval.of(1)]
+        g, weights, step = self.derivatives(s0, order), [Interval.of(1)], s0 - s1
         for i in range(1, order):
-            weights.append(weights[-1] * ((s0 - s1) / i))
+            weights.append(weights[-1] * (step / i))
         weights[-1] = Interval.hull(0, weights[-1])
         rows = ([w * g[i][j] for i, w in enumerate(weights)] for j in range(3))
         return [Model.of(row, order).half(1) for row in rows]

@@ -29,7 +29,7 @@ from certify.prover.formulas import approximate, rounded_up
 from certify.prover.normal.families import envelopes
 from certify.prover.normal.families.envelopes import ENOUGH, Plan
 from certify.prover.normal.families.guesses import curve_text, rising_part
-from certify.prover.normal.families.sketch import NOISE, Curve, Sketch, sketch_of
+from certify.prover.normal.families.sketch import NOISE, Curve, Sketch, sketch_of, up_to
 from certify.prover.normal.float_laws import stretch
 from certify.prover.normal.room import room as room_in
 from certify.prover.normal.stein.cells import Fails, cover, origin_of, probe
@@ -144,16 +144,12 @@ def _shapes(
     least = max(0, left(alpha, alpha)) / 8
     rising = rising_part(sketch) if may_fall else ZERO
 
-    def values(points: list[tuple[float, float]], end: float) -> list[float]:
-        count = next((i + 1 for i, (t, _) in enumerate(points) if t > end - 1e-4), len(points))
-        return [x for _, x in points[:count]]
-
     for epsilon in (reach * x for x in _EPSILONS):
         turn = sketch.last_rise(float(epsilon)) if may_fall else float(epsilon)
         if not turn and at_limit >= 0:
             yield {"epsilon": epsilon, "tau": ZERO, "lo": alpha, "hi": alpha}
             continue
-        spread = [x for points in curves for x in values(points, turn)]
+        spread = [x for points in curves for x in up_to(points, turn)]
         lo, hi = min(spread), max(spread)
         if turn and (room := left(lo, hi)) > least:
             pad, tau = min(room / 12, 1 / 4), min(epsilon, rounded_up(turn, turn / 1024))
@@ -161,7 +157,7 @@ def _shapes(
             yield {"epsilon": epsilon, "tau": tau, "lo": lower, "hi": upper}
         elif rising != 0:
             rises = (sketch.trace(rising, sketch.parts[0], at) for at in sketch.samples)
-            spread = [x for points in rises for x in values(points, float(epsilon))]
+            spread = [x for points in rises for x in up_to(points, float(epsilon))]
             if min(spread) > -NOISE and (room := left(alpha, alpha + max(spread))) > least:
                 top, rise = alpha + rounded_up(max(spread) + room / 16, room / 16), rising
                 choices = {"epsilon": epsilon, "tau": ZERO, "lo": alpha, "hi": top}

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from certify.checker.normal.families.region import Region
 from certify.checker.normal.proof import problem_in
 from certify.claims.certificate import Step
+from certify.claims.context import remembered
 from certify.claims.errors import BadInput, Unproved
 from certify.claims.language import expr
 from certify.claims.language.calculus import substitute
@@ -16,7 +17,7 @@ from certify.claims.language.expr import ONE, Expr, Symbol, factors_of, power, v
 from certify.claims.normal.forms import T
 from certify.claims.normal.prior_claim import Dimensions
 from certify.prover.choices import step_of
-from certify.prover.formulas import approximate, text
+from certify.prover.formulas import along, approximate, text
 from certify.prover.normal import rough
 from certify.prover.normal.families.fitting import PAD, bounding_line
 from certify.prover.normal.families.sketch import GRID, Sketch, elasticity, marks
@@ -97,7 +98,8 @@ def corners(region: Region) -> list[dict[Symbol, Fraction]]:
         (-_FAR if lower is None else lower, _FAR if upper is None else upper)
         for lower, upper, *_ in region.box.values()
     ]
-    return [dict(zip(region.box, corner, strict=True)) for corner in product(*ends)]
+    distinct = map(dict.fromkeys, ends)
+    return [dict(zip(region.box, corner, strict=True)) for corner in product(*distinct)]
 
 
 def _factors(sketch: Sketch) -> list[Expr]:
@@ -129,7 +131,8 @@ def _extreme(sketch: Sketch, factor: Expr, side: int) -> Expr:
     curves = []
     for corner in corners(sketch.region):
         at = sketch.roughly(corner)
-        curves.append(([side * approximate(slope, {**at, T: t * end}) for t in GRID], corner))
+        slopes = _on_grid(slope, end, *((x, at[x]) for x in variables(slope) - {T}))
+        curves.append(([side * x for x in slopes], corner))
     tops = [max(column) for column in zip(*(curve for curve, _ in curves), strict=True)]
     for curve, corner in sorted(curves, key=lambda pair: _FAR in map(abs, pair[1].values())):
         if any(top - x > 1e-7 * (1 + abs(x)) for x, top in zip(curve, tops, strict=True)):
@@ -140,6 +143,11 @@ def _extreme(sketch: Sketch, factor: Expr, side: int) -> Expr:
         elif limit := _power_law([side * x for x in curve], end):
             return limit
     raise Unproved("no corner of the box bounds the other members")
+
+
+@remembered(1024)
+def _on_grid(f: Expr, end: float, *values: tuple[Symbol, float]) -> list[float]:
+    return along(f, dict(values), T, [t * end for t in GRID])
 
 
 def _power_law(slopes: list[float], end: float) -> Expr | None:

@@ -1,11 +1,13 @@
 """A region as the search sees it: formulas in the parameters' own names, and sample members."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
 from math import isfinite, prod
+from operator import itemgetter
 
 from certify.checker.algebra.walker import Intervals
 from certify.checker.analysis.boxes import Side
@@ -28,7 +30,7 @@ from certify.claims.language.calculus import (
 from certify.claims.language.expr import ZERO, Expr, Symbol, add, symbol, terms_of, variables
 from certify.claims.normal.forms import Form, Given, K, Member, Mixture, Part, T
 from certify.claims.normal.members import member
-from certify.prover.formulas import Floats, approximate
+from certify.prover.formulas import Floats, along, approximate
 
 _MAX_SAMPLES = 120
 NOISE = 1e-9
@@ -65,7 +67,8 @@ def lattice(region: Region, nudge: Fraction) -> Iterator[dict[Symbol, Fraction]]
     axes = [marks(side, nudge) for side in region.box.values()]
     if prod(map(len, axes)) > _MAX_SAMPLES:
         axes = [points[:2] for points in axes]
-    return (dict(zip(region.box, point, strict=True)) for point in product(*axes))
+    distinct = map(dict.fromkeys, axes)
+    return (dict(zip(region.box, point, strict=True)) for point in product(*distinct))
 
 
 class Sketch(Region):
@@ -205,10 +208,14 @@ class Sketch(Region):
         """For each curve: α, and the least and greatest ψ - α up to about t = end."""
         found = []
         for at, points in self.bands:
-            count = next((i + 1 for i, (t, _) in enumerate(points) if t > end - 1e-4), len(points))
-            values = [value for _, value in points[:count]]
+            values = up_to(points, end)
             found.append((approximate(self.alphas[0], at), min(values), max(values)))
         return found
+
+
+def up_to(points: Curve, end: float) -> list[float]:
+    """The values of a curve, as far as its first point at about t = end or beyond."""
+    return [value for _, value in points[: bisect(points, end - 1e-4, key=itemgetter(0)) + 1]]
 
 
 @remembered(32)
@@ -232,8 +239,7 @@ def _carefully(f: Expr, at: Floats) -> float:
 def _curve(f: Expr, upper: Expr, *values: tuple[Symbol, float]) -> Curve:
     at = dict(values)
     end = approximate(upper, at)
-    near_end = approximate if is_rational_function(f) else _carefully
-    points = [
-        (t * end, (near_end if t > 0.999 else approximate)(f, {**at, T: t * end})) for t in GRID
-    ]
-    return [point for point in points if isfinite(point[1])]
+    places = [t * end for t in GRID]
+    plain = len(GRID) if is_rational_function(f) else bisect(GRID, 0.999)
+    found = along(f, at, T, places[:plain]) + [_carefully(f, {**at, T: t}) for t in places[plain:]]
+    return [(t, x) for t, x in zip(places, found, strict=True) if isfinite(x)]
