@@ -147,7 +147,7 @@ def test_the_mean_of_the_logarithm_holds_the_truth_however_little_is_covered(cut
     own = marginal("normal(v=0)")  # Its G is e^(-s), and the mean of s is 5/2 + 1/2.
     cells = [unbiased.cell_on(own, a, b, 12) for a, b in pairwise(map(Fraction, cuts))]
     step = Step(at("log-mean") | {"last": str(last), "order": "12"})
-    found = prediction.log_mean(own, ONE, cells, step)
+    found = prediction.log_mean(ONE, own, cells, step)
     assert found.lower <= -3 <= found.upper
 
 
@@ -155,7 +155,7 @@ def test_the_rest_of_the_logarithm_is_bounded_from_the_outer_ends_of_the_cells(m
     ends = {}
     law = SimpleNamespace(tail=lambda s, _, side: ends.update({side: s}) or Interval.of(0))
     monkeypatch.setattr(prediction, "law_of", lambda *_: law)
-    prediction.log_mean(marginal("normal(v=0)"), ONE, [made_up(1, 2, 1, 1)], Step(at("log-mean")))
+    prediction.log_mean(ONE, marginal("normal(v=0)"), [made_up(1, 2, 1, 1)], Step(at("log-mean")))
     assert ends == {-1: 1, 1: 2}
 
 

@@ -110,12 +110,7 @@ def _compare(own: Marginal, other: Marginal, verdict: str, steps: list[Step]) ->
     if rules == ["same"]:
         same(own, other, steps[0])
         return "the two have the same risk at every θ"
-    proofs, risks = unbiased.two_proofs(steps, "risk-at"), []
-    for marginal, (*others, step) in zip((own, other), proofs, strict=True):
-        cells = unbiased.read_cells(marginal, others)
-        with precision(step.bits):
-            risks.append(risk_at(marginal, cells, step))
-    excess = risks[0].lower - risks[1].upper
+    excess = unbiased.least_gap(steps, "risk-at", [(own, risk_at), (other, risk_at)])
     return proof.exceeding(own.problem.setting, steps[-1], "that of `δ_2`", excess)
 
 

@@ -18,7 +18,6 @@ from certify.checker.normal.stein.cell import as_mixture
 from certify.checker.normal.stein.tail import integrals_of
 from certify.checker.registry import Found
 from certify.claims.certificate import Step
-from certify.claims.context import precision
 from certify.claims.errors import require
 from certify.claims.normal.forms import Mixture
 from certify.claims.normal.members import member
@@ -52,16 +51,12 @@ def marginal_at(claim: Prediction, point: Point, c: Fraction) -> Marginal:
 
 
 def _refutation(claim: Prediction, point: Point, steps: list[Step]) -> Found:
-    proofs, means = unbiased.two_proofs(steps, "log-mean"), []
-    for (c, marginal), part in zip(both_ends(claim, point), proofs, strict=True):
-        cells = unbiased.read_cells(marginal, part[:-1])
-        with precision(part[-1].bits):
-            means.append(log_mean(marginal, c, cells, part[-1]))
-    excess = means[0].lower - means[1].upper
+    both = [(marginal, partial(log_mean, c)) for c, marginal in both_ends(claim, point)]
+    excess = unbiased.least_gap(steps, "log-mean", both)
     return Found(exceeding(Setting(), steps[-1], "`(k/2)·log(1 + 1/ρ)`", excess))
 
 
-def log_mean(marginal: Marginal, c: Fraction, cells: list[Cell], step: Step) -> Interval:
+def log_mean(c: Fraction, marginal: Marginal, cells: list[Cell], step: Step) -> Interval:
     """The mean of log(c^(k/2)·G(s)) at √c·θ. As 0 < r ≤ 1, log G(0) - log G(s) is in [0, s]."""
     step.keys("theta", "first", "last", "order")
     (terms, order), rate = unbiased.read_terms(step), unbiased.read_rate(step) * c

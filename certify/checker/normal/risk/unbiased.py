@@ -3,7 +3,7 @@
 Given the Poisson index j, the excess risk is the mean of Uⱼ = U - 2r·Q·(k - κ)/(k + 2j).
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from itertools import pairwise
 from math import ceil
@@ -35,6 +35,9 @@ class Cell(NamedTuple):
     ratio: Model
     #: A model of 2r·Q, which is not negative. It is needed only if κ < k.
     pull: Model | None = None
+
+
+Mean = Callable[[Marginal, list[Cell], Step], Interval]
 
 
 def discount(problem: Problem, j: int) -> Fraction:
@@ -77,13 +80,17 @@ def read_cells(marginal: Marginal, steps: list[Step]) -> list[Cell]:
     return cells
 
 
-def two_proofs(steps: list[Step], rule: str) -> tuple[list[Step], list[Step]]:
-    """Split the steps into two runs, which end with steps of this rule at one θ."""
-    rules = [step.rule for step in steps]
+def least_gap(steps: list[Step], rule: str, both: Iterable[tuple[Marginal, Mean]]) -> Fraction:
+    """A lower bound on one mean less another, each from its cells and one step, at the same θ."""
+    rules, found = [step.rule for step in steps], []
     require(rules.count(rule) == 2 and rules[-1] == rule, f"there are two {rule} steps")
     at = rules.index(rule) + 1
     require(steps[at - 1].number("theta") == steps[-1].number("theta"), "both are at one θ")
-    return steps[:at], steps[at:]
+    for (marginal, mean), (*others, step) in zip(both, (steps[:at], steps[at:]), strict=True):
+        cells = read_cells(marginal, others)
+        with precision(step.bits):
+            found.append(mean(marginal, cells, step))
+    return found[0].lower - found[1].upper
 
 
 def read_terms(step: Step) -> tuple[range, int]:

@@ -97,4 +97,4 @@ def _mean(
         bits=risk.bits_for(accuracy + 24),
     )
     with precision(step.bits):
-        return log_mean(marginal, c, cover.cells, step), [*cover.steps, step]
+        return log_mean(c, marginal, cover.cells, step), [*cover.steps, step]
