@@ -20,6 +20,7 @@ from certify.claims.normal.construction import (
 )
 from certify.notation.constructions import translate
 from certify.notation.reading import typed_dimensions
+from certify.prover.arb.jobs import on_arb
 from certify.prover.choices import Proof
 from certify.prover.normal.constructions.inversion import Inverse, invert, marginal_formula
 from certify.prover.normal.constructions.search import search
@@ -108,17 +109,21 @@ def _examine(claim: Construction | ConstructionFamily) -> Constructed:
             results[asked] = decide(other, partial(_search, other))
         except CertifyError as error:
             results[asked] = Result(other, None, str(error))
-    inverse = _invert(claim, results["is-marginal"].verdict)
+    has_arb = any(result.search == "arb" for result in results.values())
+    inverse = _invert(claim, results["is-marginal"].verdict, has_arb)
     return Constructed(claim.asked, results["stein"], results["is-marginal"], *inverse)
 
 
-def _invert(claim: Construction | ConstructionFamily, verdict: str) -> tuple[Inverse, str | None]:
+def _invert(
+    claim: Construction | ConstructionFamily, verdict: str, has_arb: bool
+) -> tuple[Inverse, str | None]:
+    """Arb is quicker, but worth loading only if a search needed it."""
     if isinstance(claim, ConstructionFamily):
         return Inverse("none", "A marginal is inverted only for one φ in one dimension."), None
     note("inverting the marginal")
     formula = None
     try:
-        with job(BUDGET // 30):
+        with (on_arb if has_arb else job)(BUDGET // 30):
             formula = marginal_formula(root := root_of(claim))
             return invert(root, verdict), formula
     except CertifyError as error:
