@@ -96,6 +96,8 @@ def special(name: str, parameters: tuple[Expr, ...], x: Interval) -> Interval | 
                 return early
     flags = _integer_differences(*parameters) if name == "gauss" else {}
     extra, limit = 16, 4 * MAX_BITS if x.is_point else 16
+    if name == "hyperu" and x.is_point:
+        extra = 64  # It is a difference of two series, which nearly always lose over 16 bits.
     while extra <= limit:
         with precision(state.bits + extra):
             spend(50)
