@@ -8,7 +8,6 @@ from typing import NamedTuple
 from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
 from certify.claims.language.expr import Expr
-from certify.claims.language.meaning import rational
 from certify.claims.language.ranges import Bound, Range
 from certify.claims.language.syntax import Parser, Tree, excerpt, names, number_text, parse, show
 
@@ -105,7 +104,11 @@ def parse_inequality(text: str, on: str, k: str | None = None) -> Inequality:
         raise BadInput("k cannot be both the variable and a constant")
     if "k" in used and interval.name != "k" and k is None:
         raise BadInput("the inequality uses k, so give it a value, as in -k 5")
-    return Inequality(tuple(sides), tuple(relations), interval, None if k is None else rational(k))
+    if k is None:
+        return Inequality(tuple(sides), tuple(relations), interval, None)
+    from certify.claims.language.meaning import rational
+
+    return Inequality(tuple(sides), tuple(relations), interval, rational(k))
 
 
 def read(fields: Mapping[str, str]) -> Inequality:

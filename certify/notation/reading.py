@@ -1,7 +1,7 @@
 """The one way in for whatever a user typed or passed.
 
-A catalogue prior with plain numbers, and a plain k, are in the claim language already. The
-translator is loaded only for other input, and the language of priors only for a prior.
+A catalogue prior with plain numbers, a plain k and a plain inequality are in the claim language
+already. The translator is loaded only for other input, and the language of priors only for a prior.
 """
 
 from __future__ import annotations
@@ -22,6 +22,11 @@ if TYPE_CHECKING:
     from certify.claims.normal.priors import Prior
 
 _PLAIN_PRIOR = r"[a-z-]+(\(([a-z]+=[-0-9./]+(, ?|\)$))+)?"
+_PLAIN_END = r"-?(inf|[0-9]+([./][0-9]+)?)"
+_PLAIN_INTERVAL = rf"[r-z](={_PLAIN_END}\.\.| ?[<>]=? ?){_PLAIN_END}"
+_PLAIN_CALL = r"(exp|log|sqrt|(sin|cos|tan)h?)\((?! *\))"
+#: With 0 for its variable. A + after ^ may mark a positive part.
+_PLAIN_INEQUALITY = rf"([-+*/()<>= 0-9]|\.[0-9]|\^(?! *\+)|{_PLAIN_CALL})++"
 
 
 def typed_prior(prior: object, k: Dimensions | None = None) -> Prior:
@@ -134,7 +139,19 @@ def _spellings(names: Iterable[str]) -> dict[str, str]:
     return found
 
 
+def _is_plain(text: str, on: str) -> bool:
+    """Whether the translator would leave an inequality as it is, if the claim language reads it."""
+    if not re.fullmatch(_PLAIN_INTERVAL, on) or "**" in text:
+        return False
+    return bool(re.fullmatch(_PLAIN_INEQUALITY, re.sub(rf"\b{on[0]}\b(?! *\()", "0", text)))
+
+
 def typed_inequality(text: object, on: object, k: object = None) -> Inequality:
+    from certify.claims.inequality import parse_inequality
+
+    if isinstance(text, str) and isinstance(on, str) and k is None and _is_plain(text, on):
+        with job(), suppress(BadInput):
+            return parse_inequality(text, on)
     from certify.notation.inequalities import translate
     from certify.notation.objects import formula_text
 

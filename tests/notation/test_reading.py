@@ -13,6 +13,7 @@ from certify import BadInput, construct, evaluate, inequality
 from certify.claims.language.meaning import rational
 from certify.claims.language.syntax import Parser, parse
 from certify.claims.normal.priors import parse_prior
+from certify.notation.inequalities import translate
 from certify.notation.reading import (
     each_dimension,
     typed_dimensions,
@@ -128,6 +129,28 @@ def test_each_dimension():
 )
 def test_inequalities(text, on, k, means):
     assert typed_inequality(text, on, k).subject == means
+
+
+def test_a_plain_inequality_is_read_as_the_translator_reads_it():
+    def outcome(read, *given):
+        try:
+            return read(*given, None)
+        except BadInput as error:
+            return str(error)
+
+    rng, read = random.Random(0), 0
+    operands = ["x", "x", "2", "10", "1.5", ".5", "(x)", "(1-x)", "exp(x)", "log(x)", "tanh(2)"]
+    odd = ["t", "x(2)", "exp()", "2x", "1e3", "(", ")", " ", "1 000", "sqrt (x)", "x.5", "007"]
+    signs = [*"+-*/^", "^-", "^+", "**", "**+", "--", " - ", "*+", "<", ""]
+    intervals = ["x=0..1", "x=-1/2..inf", "x > 0", "x<=1.5", "x=-inf..0.5", "x=inf..0", "t=0..1"]
+    for _ in range(3000):
+        parts = [rng.choice(rng.choice([operands] * 9 + [odd])) for _ in range(rng.randint(1, 4))]
+        text = "".join(part + rng.choice(signs) for part in parts) + rng.choice(["x", "1", ""])
+        text, on = f"{text} {rng.choice(['>=', '<', '=<'])} 1", rng.choice(intervals)
+        found = outcome(typed_inequality, text, on)
+        assert found == outcome(translate, text, on)
+        read += not isinstance(found, str)
+    assert read > 300
 
 
 def test_the_other_commands():
