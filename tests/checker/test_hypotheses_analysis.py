@@ -176,3 +176,11 @@ def test_the_gauss_series_is_not_used_near_or_beyond_one():
 def test_the_evidence_of_a_sparse_posterior_is_positive():
     prior = read_prior({"a": "1/2", "b": "1/2", "tau": "1/10", "variance": "known(sigma=1)"})
     assert Posterior(prior, 8).at(ONE).evidence.bounds().positive
+
+
+def test_tricomis_function_is_not_taken_to_be_positive_at_0():
+    """U(a, b, 0) is Γ(1 - b)/Γ(a - b + 1), which vanishes at a = b - 1."""
+    a = expr.symbol("a")
+    for z, positive in ((1, True), (0, False)):
+        f = expr.apply("hyperu", a, expr.HALF, Fraction(z))
+        assert signs.is_positive_kummer(f, lambda x: True, lambda x: True) is positive

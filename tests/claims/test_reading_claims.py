@@ -202,3 +202,12 @@ def test_a_number_in_a_message_is_short(x, text):
 def test_a_constant_has_one_spelling_unless_that_is_long():
     assert str(parse_prior("normal(v=0.5)")) == "normal(v=1/2)"
     assert str(parse_prior("normal(v=3^99)")) == "normal(v=3^99)"
+
+
+@pytest.mark.parametrize(
+    "change", [{"k": "5..6"}, {"df": "9..10"}, {"prior": "strawderman(a=c) where 0 < c < 1"}]
+)
+def test_a_refutation_in_a_model_asserts_nothing_of_the_other_cases(change):
+    one = PLAIN | {"df": "9"}
+    assert "other cases" not in read_claim(one).statement("refuted", "at 1")
+    assert "other cases" in read_claim(one | change).statement("refuted", "at 1")

@@ -390,3 +390,10 @@ def test_a_far_witness_looks_at_the_last_index_not_above_half_the_rate():
     cell = made_up("1/9", 99, 1, 1, Model.of([6], 1))
     with pytest.raises(Unproved, match="U is positive"):
         witness.far_witness(own, [cell], Step({"rule": "far-witness", "theta": "1"}))
+
+
+def test_off_the_cells_r_may_be_1_near_0_and_is_at_most_its_last_value_beyond():
+    own = marginal("normal(v=99)", Problem(5, Fraction(4)))
+    for cell, r in ((made_up(1, 999, 0, 1), 1), (made_up("1e-30", 9, 0, 1), 1 / 100)):
+        probability, cost = witness._outside(own, [cell], ONE)
+        assert float((cost / probability).lower) == pytest.approx(8 * r)
