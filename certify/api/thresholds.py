@@ -46,7 +46,7 @@ from certify.runtime.progress import note
 MAX_DIGITS = 300
 _TEN = Fraction(10)
 #: The places of a flip that floats can guess, and the values at which they look for one.
-_FLOAT_DIGITS, _FLOAT_POINTS = 4, 5
+_FLOAT_DIGITS, _FLOAT_POINTS = 5, 5
 
 
 def threshold(

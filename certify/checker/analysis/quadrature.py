@@ -6,7 +6,6 @@ Every panel yields an enclosure, so the choice of panels affects only the width 
 from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
-from typing import NamedTuple
 
 from certify.checker.algebra.walker import enclose, value_at
 from certify.checker.analysis.panel import Panel
@@ -40,11 +39,16 @@ def default_accuracy() -> int:
     return max(8, state.bits - 40)
 
 
-class _Share(NamedTuple):
-    """A panel's part in the first and last integrals; rough as long as `kernel` is None."""
+class _Share:
+    """How well a panel gives the first and last integrals; roughly as long as `kernel` is None.
 
-    values: list[Interval] | None
-    kernel: Model | None = None
+    For each, it keeps the magnitude of the error, and that of the value if it is surely positive.
+    """
+
+    def __init__(self, values: list[Interval] | None, kernel: Model | None = None) -> None:
+        self.is_bounded, self.kernel = values is not None, kernel
+        self.errors = [None if x.is_point else x.magnitude - x.accuracy for x in values or ()]
+        self.sizes = [x.bottom.magnitude if x.positive else None for x in values or ()]
 
 
 class Measure:
@@ -90,14 +94,14 @@ class Measure:
                 break
             for panel in worst:
                 share = shares.pop(panel)
-                if share.values and not share.kernel and (kernel := panel.kernel(s)):
+                if share.is_bounded and not share.kernel and (kernel := panel.kernel(s)):
                     shares[panel] = _Share(panel.integrals(kernel, probes), kernel)
                 else:
                     shares |= {half: _Share(half.rough(s, probes)) for half in self._split(panel)}
         totals = [Interval.of(0)] * count
-        for panel, (_, kernel) in shares.items():
+        for panel, share in shares.items():
             js = range(count)
-            values = panel.integrals(kernel, js) if kernel else panel.rough(s, js)
+            values = panel.integrals(share.kernel, js) if share.kernel else panel.rough(s, js)
             if values is None:
                 near = f"{self._x.name} = {roughly(panel.b)}"
                 raise Imprecise(f"could not bound the integral of the density near {near}")
@@ -154,12 +158,10 @@ def _may_be_singular(density: Expr, x: Symbol, point: Fraction) -> bool:
 def _worst(shares: dict[Panel, _Share], accuracy: int, floor: int | None) -> list[Panel]:
     """The panels to refine next: those with no bound, or else those with the largest errors."""
     spend(2 * len(shares))
-    bounded = {panel: share.values for panel, share in shares.items() if share.values}
-    chosen = dict.fromkeys(panel for panel in shares if panel not in bounded)
+    chosen = dict.fromkeys(panel for panel, share in shares.items() if not share.is_bounded)
     for i in () if chosen else (0, 1):
-        values = [(panel, both[i]) for panel, both in bounded.items() if not both[i].is_point]
-        errors = {panel: x.magnitude - x.accuracy for panel, x in values}
-        sizes = [x.bottom.magnitude - accuracy - 3 for _, x in values if x.positive]
+        errors = {p: x for p, share in shares.items() if (x := share.errors[i]) is not None}
+        sizes = [x - accuracy - 3 for p in errors if (x := shares[p].sizes[i]) is not None]
         sizes += [] if floor is None else [floor]
         tolerance = max([*sizes, max(errors.values(), default=0) - 6])
         chosen |= dict.fromkeys(panel for panel, error in errors.items() if error > tolerance)

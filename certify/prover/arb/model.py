@@ -1,7 +1,7 @@
 """Taylor models on Arb's polynomials.
 
 Each coefficient is one fixed number, which its ball holds; whatever may vary with z is in `error`.
-An inverse or an exponential takes the midpoints of Arb's power series, and bounds their defect.
+An inverse takes the midpoints of Arb's power series, and bounds their defect.
 """
 
 from __future__ import annotations
@@ -110,15 +110,16 @@ class BallModel(Model):
     def exp(self) -> Model:
         """If p(0) = 0, g(0) = 1 and d = g′ - p′·g, then |g - e^p| ≤ e^‖p‖·Σ|d[i]|/(i+1).
 
-        The error ε of f adds at most ε·e^(‖p‖+ε).
+        With the first n Taylor coefficients of e^p as g, d is the part of -p′·g from degree n - 1
+        on. The error ε of f adds at most ε·e^(‖p‖+ε).
         """
         p = self.p.right_shift(1).left_shift(1)
         reach = (norm(p) + self.error).upper()
         if reach < 2 * self.order:
             spend(2 * self.order)
             with _series_of(self.order):
-                g = _midpoints(arb_series(p).exp())
-            defect = norm((g.derivative() - p.derivative() * g).integral())
+                g = arb_poly(arb_series(p).exp().coeffs())
+            defect = finite(norm((p.derivative() * g).right_shift(self.order - 1)) / self.order)
             if (error := (defect + self.error) * reach.exp()) < 1:
                 return BallModel(g, error, self.order) * elementary.exp(Ball(self.p[0]))
         return self._constant(elementary.exp(self.bounds()))

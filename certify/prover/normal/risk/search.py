@@ -22,11 +22,14 @@ from certify.prover.normal.curves import Curves, point_values
 from certify.prover.normal.float_laws import stretch
 from certify.prover.normal.risk import modelled
 from certify.prover.normal.risk import steps as risk
+from certify.prover.normal.risk.surveys import peak_of
 from certify.prover.normal.stein.cells import Fails
 from certify.prover.normal.stein.search import steps_from
 from certify.runtime.progress import note
 
 _ACCURACIES = (6, 12, 22, 40, 72, 128, 224)
+#: Floats do not tell an excess risk below 2^-this from 0.
+_FLOAT_BITS = 26
 _MAX_FAILURES = 12
 #: Beyond this s, U is sampled directly, as it hardly changes over the spread of ‖X‖²/2.
 _FAR = 10**6
@@ -65,7 +68,7 @@ def search(prior: Member, problem: Problem | None = None) -> Proof:
         raise Unproved(f"Stein's condition fails again and again, up to s = {approximately(start)}")
     if not seeds:
         return "proved", tail
-    verdict, steps = _settle(marginal, min(seeds), start)
+    verdict, steps = _settle(curves, min(seeds), start)
     if verdict == "refuted":
         return verdict, steps
     reached = steps[-2].number("to")
@@ -162,10 +165,29 @@ def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
     return []
 
 
-def _settle(marginal: Marginal, seed: Fraction, high: Fraction) -> Proof:
+def _peak(curves: Curves, high: Fraction) -> tuple[float, float]:
+    """The ‖θ‖ at which the risk seems nearest to k or above it, and the excess there.
+
+    Only where floats give the risk cheaply is that worth knowing before the first bound.
+    """
+    marginal = curves.marginal
+    if isinstance(marginal, ScaleMixture) and marginal.problem.is_plain and high < _CHEAPER_FAR:
+        with suppress(Unproved):
+            return peak_of(curves.excess_risk, curves.k, sqrt(2 * high) + 2)
+    return 0.0, -1.0
+
+
+def _settle(curves: Curves, seed: Fraction, high: Fraction) -> Proof:
     """Bound the risk ever more sharply, or find the θ at which it cannot be bounded."""
+    marginal = curves.marginal
     if high / stretch(marginal.problem) > risk.MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖²/2 = {approximately(seed)} is too close to k to settle")
+    place, height = _peak(curves, high)
+    smallness = min(-frexp(height)[1], _FLOAT_BITS)
+    if height > 0:
+        theta = short(Fraction(place), 4 + smallness // 2) if place else Fraction(0)
+        with suppress(Unproved):
+            return "refuted", risk.witness(marginal, theta, smallness, max(12, smallness))
     try:
         low = risk.first_doubt(marginal, seed)
     except Unproved:  # U may have a pole at 0 that is too narrow for floats to notice.
@@ -173,14 +195,16 @@ def _settle(marginal: Marginal, seed: Fraction, high: Fraction) -> Proof:
             with suppress(Unproved):
                 return "refuted", modelled.witness(marginal, Fraction(0), smallness, _ACCURACIES[1])
         raise
-    for accuracy in _ACCURACIES:
+    first = min(smallness + 4, _ACCURACIES[2]) if smallness > 5 else _ACCURACIES[0]
+    for accuracy in (first, *(x for x in _ACCURACIES if x > first)):
         try:
             return "proved", risk.bound(marginal, low, high, accuracy)
         except MayExceed as doubt:
             theta = risk.radius(doubt.rate, accuracy)
             trouble = f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle"
-            with suppress(Unproved):
-                return "refuted", modelled.witness(marginal, theta, accuracy, accuracy)
+            if not (place and height < 0 and accuracy < _ACCURACIES[2]):
+                with suppress(Unproved):
+                    return "refuted", modelled.witness(marginal, theta, accuracy, accuracy)
         except Unproved as error:
             trouble = str(error)
     raise Unproved(trouble)

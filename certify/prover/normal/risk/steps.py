@@ -141,8 +141,10 @@ class Cover:
             widest = (self.end + self.marginal.problem.scale * (self.end < 1)) / 2
             yield min(width, widest), order, self._bits
             return
+        if not (cheap := isinstance(self.marginal, Kummer)):
+            with suppress(Imprecise), precision(self._bits):  # One quadrature serves the cell too.
+                self.marginal.derivatives(self.end, order)
         slope = point_values(self.marginal, self.end, self._bits)[0].upper
-        cheap = isinstance(self.marginal, Kummer)
         width = min(width, (_MAX_FALL if cheap else Fraction(order, 2)) / slope)
         fall = floor(slope * width) if cheap else 0
         yield width, order + 4 * max(0, fall - 2), self._bits + fall // 8 * 32
