@@ -15,10 +15,13 @@ from certify.runtime.progress import note
 
 #: A margin with which a comparison will surely close.
 _CLEAR = 1 / 32
+#: One with which it will also need few cells.
+_ROOMY = 1 / 16
 #: About what one more dimension in a block costs of the margin, and what a later start adds.
 _COST, _GAIN = 1.25, 0.4
 #: With more parameters than this, trying a cut along each costs too much.
 _MAX_AXES = 3
+_MAX_MOVES = 8
 
 
 def leading_block(region: Region, size: int) -> tuple[Done | None, int]:
@@ -51,14 +54,30 @@ def by_beta_priors(region: Region) -> Done | None:
 
 
 def best_cut(region: Region) -> list[Region]:
-    """Of the cuts along each axis, the one whose halves seem nearest to having an envelope."""
-    cuts = [cut_at(region, name, cut(*side[:2])) for name, side in region.sides.items()]
+    """Of the cuts along each axis, the one whose parts seem nearest to having an envelope."""
     with suppress(BadInput, Unproved):
-        if 1 < len(cuts) <= _MAX_AXES and _promise(best := max(cuts, key=_promise)) > -inf:
-            return best
+        if 0 < len(region.sides) <= _MAX_AXES:
+            cuts = {x: cut_at(region, x, cut(*side[:2])) for x, side in region.sides.items()}
+            name = max(cuts, key=lambda x: _promise(cuts[x]))
+            return _moved(region, name, cuts[name]) if _promise(cuts[name]) > -inf else []
     return []
 
 
+def _moved(region: Region, name: str, parts: list[Region]) -> list[Region]:
+    """If just one of the two parts is clear, that part grows while it stays so."""
+    clear = [_margin(part) > _CLEAR for part in parts]
+    for _ in range(_MAX_MOVES if clear[0] != clear[1] else 0):
+        hard = parts[clear.index(False)]
+        moved = cut_at(region, name, cut(*hard.sides[name][:2]))
+        if _margin(hard) > _CLEAR or _margin(moved[clear.index(True)]) <= _ROOMY:
+            break
+        parts = moved
+    return parts
+
+
+def _margin(region: Region) -> float:
+    return plan.margin if (plan := plan_for(region)) else -inf
+
+
 def _promise(parts: list[Region]) -> float:
-    margins = [plan.margin if (plan := plan_for(part)) else -inf for part in parts]
-    return sum(min(margin, _CLEAR) + (margin > 0) / 4 for margin in margins)
+    return sum(min(margin, _CLEAR) + (margin > 0) / 4 for margin in map(_margin, parts))
