@@ -5,6 +5,7 @@ No result is less true at a lower precision; it is only wider.
 
 import sys
 from _thread import RLock
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
@@ -37,6 +38,8 @@ class _State:
         self.load: Callable[[], Any] | None = None
         #: For each `remembered` function, a copy that holds this job's results.
         self.caches: dict[Callable[..., Any], Callable[..., Any]] = {}
+        #: The job's latest expressions. Most are soon built again, which is quick if they live.
+        self.nodes: deque[object] = deque(maxlen=4096)
 
 
 state = _State()
@@ -72,6 +75,7 @@ def job(units: int = BUDGET, load: Callable[[], Any] | None = None) -> Iterator[
             yield
         finally:
             state.arithmetic, state.load, state.caches = before
+            state.nodes.clear()
 
 
 @contextmanager

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from certify.claims.errors import BadInput
 from certify.claims.language import functions
@@ -57,13 +56,16 @@ def nodes(x: Expr) -> Iterator[Node]:
 def _rebuild(x: Expr, finish: Callable[[Expr], Expr], leaves: Mapping[_N, Expr]) -> Expr:
     """Build x again from the inside out, passing each rebuilt node through `finish`."""
 
-    def visit(y: Expr) -> Expr:
-        return rebuilt(y) if isinstance(y, Node) else y
+    known: dict[Node, Expr] = dict(leaves.items())
 
-    @cache
+    def visit(y: Expr) -> Expr:
+        if not isinstance(y, Node):
+            return y
+        if y not in known:
+            known[y] = rebuilt(y) if y.free else y
+        return known[y]
+
     def rebuilt(y: Node) -> Expr:
-        if y in leaves or not y.free:
-            return leaves.get(cast(_N, y), y)
         if isinstance(y, Sum):
             return finish(add(y.constant, *[c * visit(term) for term, c in y.terms]))
         if isinstance(y, Product):
@@ -84,11 +86,16 @@ def substitute(x: Expr, values: Mapping[_N, Expr]) -> Expr:
 def derivative(x: Expr, variable: Symbol) -> Expr:
     """The derivative wherever x is analytic. It knows nothing of jumps: that of |x|/x is 0."""
 
-    def visit(y: Expr) -> Expr:
-        return slope(y) if variable in variables(y) else ZERO
+    known: dict[Node, Expr] = {}
 
-    @cache
-    def slope(y: Expr) -> Expr:
+    def visit(y: Expr) -> Expr:
+        if not isinstance(y, Node) or variable not in y.free:
+            return ZERO
+        if y not in known:
+            known[y] = slope(y)
+        return known[y]
+
+    def slope(y: Node) -> Expr:
         if isinstance(y, Sum):
             return add(*[c * visit(term) for term, c in y.terms])
         if isinstance(y, Product):

@@ -17,7 +17,7 @@ from math import factorial, isqrt, prod
 from typing import TypeVar, cast
 from weakref import WeakValueDictionary
 
-from certify.claims.context import counted, spend
+from certify.claims.context import counted, spend, state
 from certify.claims.errors import BadInput
 
 ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
@@ -146,6 +146,7 @@ def _make(kind: type[_N], key: Iterable[object], *parts: object) -> _N:
     if node is None:
         node = _interned[key] = kind(*parts)
         node.parts = parts
+        state.nodes.append(node)
     return cast(_N, node)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.arithmetic.model import Model
 from certify.checker.normal.problem import Problem
-from certify.claims.context import spend, state
+from certify.claims.context import remembered, spend, state
 from certify.claims.normal.forms import Mixture
 
 
@@ -62,9 +62,15 @@ class ScaleMixture(Marginal):
     def models(self, s0: Fraction, s1: Fraction, order: int) -> list[Model]:
         """Taylor's theorem at s0. The remainder uses that each row is positive and falls."""
         spend(20 * order)
-        g, weights, step = self.derivatives(s0, order), [Interval.of(1)], s0 - s1
-        for i in range(1, order):
-            weights.append(weights[-1] * (step / i))
-        weights[-1] = Interval.hull(0, weights[-1])
+        g, weights = self.derivatives(s0, order), _taylor_weights(s0 - s1, order)
         rows = ([w * g[i][j] for i, w in enumerate(weights)] for j in range(3))
         return [Model.of(row, order).half(1) for row in rows]
+
+
+@remembered(16)
+def _taylor_weights(step: Fraction, order: int) -> list[Interval]:
+    """stepⁱ/i!. The last, for the remainder, reaches to 0."""
+    weights = [Interval.of(1)]
+    for i in range(1, order):
+        weights.append(weights[-1] * (step / i))
+    return [*weights[:-1], Interval.hull(0, weights[-1])]
