@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from certify.claims.certificate import require_keys
 from certify.claims.errors import BadInput
-from certify.claims.language.expr import Expr
 from certify.claims.language.ranges import Bound, Range
 from certify.claims.language.syntax import Parser, Tree, excerpt, names, number_text, parse, show
 
@@ -33,7 +32,7 @@ class Inequality(NamedTuple):
         return show(self.sides[0]) + "".join(f" {relation} {show(side)}" for relation, side in rest)
 
     @property
-    def scope(self) -> dict[str, Expr]:
+    def scope(self) -> Mapping[str, Fraction]:
         return {} if self.k is None else {"k": self.k}
 
     @property

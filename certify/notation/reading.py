@@ -26,7 +26,7 @@ _PLAIN_END = r"-?(inf|[0-9]+([./][0-9]+)?)"
 _PLAIN_INTERVAL = rf"[r-z](={_PLAIN_END}\.\.| ?[<>]=? ?){_PLAIN_END}"
 _PLAIN_CALL = r"(exp|log|sqrt|(sin|cos|tan)h?)\((?! *\))"
 #: With 0 for its variable. A + after ^ may mark a positive part.
-_PLAIN_INEQUALITY = rf"([-+*/()<>= 0-9]|\.[0-9]|\^(?! *\+)|{_PLAIN_CALL})++"
+_PLAIN_INEQUALITY = rf"([-+*/() 0-9]|[<>]=?|\.[0-9]|\^(?! *\+)|{_PLAIN_CALL})++"
 
 
 def typed_prior(prior: object, k: Dimensions | None = None) -> Prior:

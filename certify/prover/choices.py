@@ -8,7 +8,6 @@ from typing import TypeVar
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Unproved
-from certify.claims.language.expr import log2
 from certify.claims.language.syntax import number_text
 
 _M = TypeVar("_M")
@@ -22,6 +21,8 @@ def short(x: Fraction, bits: int) -> Fraction:
     >>> short(Fraction(22, 7), 8)
     Fraction(157, 50)
     """
+    from certify.claims.language.expr import log2  # A proof in integers needs no expressions.
+
     unit = Fraction(10) ** ((log2(x) - bits) * 30103 // 100000)
     return x // unit * unit
 

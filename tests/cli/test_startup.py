@@ -42,7 +42,7 @@ def loaded(*words, cwd):
         (
             ["inequality", "exp(x) >= 1+x", "--on", "x=1/10..50"],
             "certify.checker.inequality.exponential",
-            ("certify.claims.normal", "certify.checker.normal", "certify.checker.algebra"),
+            ("certify.claims.normal", "certify.claims.language.expr", "certify.notation.tokens"),
         ),
     ],
     ids=["named", "formula", "inequality"],

@@ -141,6 +141,7 @@ def test_a_plain_inequality_is_read_as_the_translator_reads_it():
     rng, read = random.Random(0), 0
     operands = ["x", "x", "2", "10", "1.5", ".5", "(x)", "(1-x)", "exp(x)", "log(x)", "tanh(2)"]
     odd = ["t", "x(2)", "exp()", "2x", "1e3", "(", ")", " ", "1 000", "sqrt (x)", "x.5", "007"]
+    odd += ["exp(x=1)"]
     signs = [*"+-*/^", "^-", "^+", "**", "**+", "--", " - ", "*+", "<", ""]
     intervals = ["x=0..1", "x=-1/2..inf", "x > 0", "x<=1.5", "x=-inf..0.5", "x=inf..0", "t=0..1"]
     for _ in range(3000):
