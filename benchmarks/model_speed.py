@@ -45,6 +45,9 @@ def main():
     large = {
         "1,000 variances toward their mean": {"covariance": variances, "toward": "mean"},
         "a full 50 by 50 covariance": {"covariance": root @ root.T},
+        "k = 100 on 5 degrees of freedom": {"k": 100, "df": 5},
+        "k = 1,000 on 10 degrees of freedom": {"k": 1000, "df": 10},
+        "k = 10,000 on 10 degrees of freedom": {"k": 10_000, "df": 10},
     }
     worst = max(times)
     for name, options in large.items():

@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import product
 
 import mpmath as mp
 import numpy as np
@@ -15,8 +16,10 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.existence import marginal_of
 from certify.checker.normal.matrices import Spectrum
 from certify.checker.normal.risk.laws import law_of
+from certify.checker.normal.stein.cell import cell, in_variable
 from certify.checker.normal.unknown_variance import UnknownVariance
 from certify.claims.certificate import Certificate, Step
+from certify.claims.errors import Unproved
 from certify.claims.normal.members import member
 from certify.claims.normal.priors import parse_prior
 
@@ -272,6 +275,39 @@ def test_moments_and_bounds_agree_with_mpmath(s, arithmetic):
     r, pull = (f.at(0) for f in problem.shrinkage(line, marginal.models(s, end, 12)))
     assert float((pull / (2 * r)).lower) <= middle <= float((pull / (2 * r)).upper)
     assert (pull / r).accuracy > 8
+
+
+@pytest.mark.parametrize("order", [1, 2, 3, 6, 20])
+@pytest.mark.parametrize(("k", "s"), [(7, Fraction(30)), (200, Fraction(4000))])
+def test_models_in_the_reciprocal_hold_the_moments(k, s, order, arithmetic):
+    problem, end = UnknownVariance(k, None, 6, Fraction(0)), s * Fraction(5, 4)
+    prior = member(parse_prior("1/4*normal(v=1) + 3/4*beta(a=1/2, b=2)"), k)
+    step = Step({"rule": "cell", "variable": "1/s"})
+    models = in_variable(marginal_of(prior, problem), step).models(s, end, order)
+    e = k / 2 + 5
+    for z, (j, model) in product((-1, Fraction(1, 3), 1), enumerate(models)):
+        point = s + (end - s) * (z + 1) / 2
+        with mp.workdps(40):
+            w, a = mp.mpmathify(point / problem.m), mp.mpf(k + 1) / 2 + j
+            slab = mp.hyp2f1(e, a, a + 2, -w) * mp.beta(a, 2) / mp.beta(0.5, 2)
+            moment = (3 * slab + 2 ** (0.5 - a) * (1 + w / 2) ** -e) / 4
+            wanted = Fraction(str(moment * mp.mpmathify(point / end) ** e))
+        assert model.at(z).lower <= wanted <= model.at(z).upper
+        assert order < 20 or model.at(z).accuracy > 16
+
+
+def test_cells_in_the_reciprocal_are_few_and_are_checked():
+    result = certify.prove("half-cauchy", 300, df=30)
+    assert result and len(result.certificate.proof) < 40
+    assert_rejected(altered(result, "cell", variable="s"), "the variable of a cell")
+
+
+def test_no_cell_in_the_reciprocal_holds_where_the_condition_fails(arithmetic):
+    prior = member(parse_prior("half-cauchy"), 100)
+    step = Step({"rule": "cell", "from": "20000", "to": "25000", "order": "20", "variable": "1/s"})
+    assert cell(marginal_of(prior, UnknownVariance(100, None, 6, Fraction(0))), step)
+    with pytest.raises(Unproved, match="the condition holds"):
+        cell(marginal_of(prior, UnknownVariance(100, None, 4, Fraction(0))), step)
 
 
 @pytest.mark.parametrize("seed", range(8))

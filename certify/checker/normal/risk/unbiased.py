@@ -17,7 +17,7 @@ from certify.checker.normal.marginals.given import Formula
 from certify.checker.normal.problem import Problem
 from certify.checker.normal.risk import given
 from certify.checker.normal.risk.laws import law_of
-from certify.checker.normal.stein.cell import as_mixture
+from certify.checker.normal.stein.cell import as_mixture, in_variable
 from certify.claims.certificate import MAX_ORDER, Step
 from certify.claims.context import precision, spend
 from certify.claims.errors import Unproved, require
@@ -47,13 +47,13 @@ def discount(problem: Problem, j: int) -> Fraction:
 
 def risk_cell(marginal: Marginal, step: Step) -> Cell:
     """Enclose U by a Taylor model or, at order 0, by an interval."""
-    step.keys("from", "to", "order")
+    step.keys("from", "to", "order", optional=["variable"])
     s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 0, MAX_ORDER)
     require(0 < s0 < s1, "a risk cell has 0 < from < to")
     require(not marginal.problem.setting.has_spread, "the model has no spread")
     with precision(step.bits):
         if order:
-            return cell_on(marginal, s0, s1, order)
+            return cell_on(in_variable(marginal, step), s0, s1, order)
         if isinstance(marginal, Formula):
             return Cell(s0, s1, *(Model.of([x], 1) for x in given.across(marginal, s0, s1)))
         return _plain_cell(as_mixture(marginal), s0, s1)

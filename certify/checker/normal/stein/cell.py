@@ -23,6 +23,16 @@ def as_mixture(marginal: Marginal) -> ScaleMixture:
     return marginal
 
 
+def in_variable(marginal: Marginal, step: Step) -> Marginal:
+    """The same marginal, with its models in the `variable` that a cell may name."""
+    if "variable" not in step.data:
+        return marginal
+    from certify.checker.normal.marginals.studentised import Reciprocal, Studentised
+
+    require(step.text("variable") == "1/s", "the variable of a cell is 1/s")
+    return Reciprocal(marginal) if isinstance(marginal, Studentised) else marginal
+
+
 def origin(marginal: Marginal, step: Step) -> tuple[Fraction, Fraction]:
     """A scale mixture has Q at most a known multiple of s."""
     step.keys()
@@ -31,11 +41,11 @@ def origin(marginal: Marginal, step: Step) -> tuple[Fraction, Fraction]:
 
 def cell(marginal: Marginal, step: Step) -> tuple[Fraction, Fraction]:
     """N > 0 by a Taylor model or, at order 0, by the monotone ratios of a scale mixture."""
-    step.keys("from", "to", "order")
+    step.keys("from", "to", "order", optional=["variable"])
     s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 0, MAX_ORDER)
     require(0 <= s0 < s1, "a cell has 0 ≤ from < to")
     if order:
-        holds = margin_on(marginal, s0, s1, order).positive()
+        holds = margin_on(in_variable(marginal, step), s0, s1, order).positive()
     else:
         left, right = as_mixture(marginal).moments(s0, 3), marginal.moments(s1, 3)
         holds = (marginal.problem.kappa - marginal.problem.bound(s0, left, s1, right)).nonnegative

@@ -23,6 +23,7 @@ from certify.prover.choices import approximately, short, step_of
 from certify.prover.normal.curves import more_bits, point_values
 from certify.prover.normal.float_laws import stretch
 from certify.prover.normal.kinks import holes_of
+from certify.prover.normal.steepness import Steepness, steepness
 from certify.prover.normal.stein.cells import origin_of
 from certify.runtime.progress import note
 
@@ -71,6 +72,7 @@ class Cover:
         self, marginal: Marginal, start: Fraction, accuracy: int, tolerance: float = -inf
     ) -> None:
         self.marginal, self._accuracy, self._holes = marginal, accuracy, holes_of(marginal)
+        self._near: Steepness | None = None
         self.end = start * Fraction(15, 16) if start in self._holes else start
         self._gap = Fraction(1, 2 ** (4 + accuracy))
         self.steps: list[Step] = []
@@ -93,8 +95,13 @@ class Cover:
     def _prepare(self) -> None:
         """Choose the accuracy of the next cell. Here it stays as it is."""
 
+    def _steepness(self) -> Steepness | None:
+        return steepness(self.marginal, self.end, self.steps[-1] if self.steps else None)
+
     def _is_easy(self) -> bool:
         """Whether a cell of order 0 may show a sign. With an unknown variance it is very rough."""
+        if self._near:
+            return self._near.plain_width > self._near.width(order_for(0))
         return self.marginal.problem.terms.df is None
 
     def _cell(self, step: Step) -> Cell:
@@ -109,17 +116,25 @@ class Cover:
         while self.end < stop:
             s = self.end
             self._prepare()
+            self._near = self._steepness()
             note(f"bounding the risk estimate at s = {approximately(s)} of {approximately(stop)}")
             spreads = self._SPREADS * spread_in(self.marginal.problem, s)
             widest = min(8 * s, 9 * (stop - s) / 8) if sign else min(s, spreads)
             width = min(widest, 3 * self._width / 2 if s > 1 else widest)
             while not self._add(width, sign, stop if exact else None):
                 width *= Fraction(2, 3)
-                if width * 16 < min(widest, self._width) or self._is_noisy(sign):
+                if self._near and self._is_stalled(self._near, width):
+                    self._bits += 16 * (self._bits // 64)  # Each bit makes the integrals dearer.
+                    width = widest
+                elif width * 16 < min(widest, self._width) or self._is_noisy(sign):
                     self._bits = more_bits(self._bits)
                     width = min(widest, self._width, 4 * width)
                 if self._bits > _MAX_BITS or len(self.cells) > _MAX_CELLS:
                     raise Unproved(f"could not bound the risk estimate near s = {approximately(s)}")
+
+    def _is_stalled(self, near: Steepness, width: Fraction) -> bool:
+        """Whether the cells have shrunk far below what the moments allow, however gradually."""
+        return 12 * width < self.end * near.width(DEFAULT_BITS // 4)
 
     def _is_noisy(self, sign: int) -> bool:
         """Whether cancellation in U, and not the width, is what spoils a cell."""
@@ -139,6 +154,8 @@ class Cover:
             yield width, 0, self._bits
         if self.marginal.problem.terms.df is not None:
             widest = (self.end + self.marginal.problem.scale * (self.end < 1)) / 2
+            if self._near and self.end >= 1:
+                widest = min(widest, self.end * self._near.width(order))
             yield min(width, widest), order, self._bits
             return
         if not (cheap := isinstance(self.marginal, Kummer)):
@@ -153,7 +170,8 @@ class Cover:
         s = self.end
         for width, order, bits in self._candidates(widest, sign):
             end = short(s + width, 5 + max(0, log2(s + width) - log2(width)))
-            step = step_of("risk-cell", from_=s, to=min(end, limit or end), order=order, bits=bits)
+            end, keys = min(end, limit or end), self._near.keys if self._near and order else {}
+            step = step_of("risk-cell", from_=s, to=end, order=order, **keys, bits=bits)
             with suppress(Imprecise), precision(bits):
                 cell = self._cell(step)
                 values, (_, norm, error) = cell.excess.bounds(), cell.excess.sizes()

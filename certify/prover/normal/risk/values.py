@@ -81,10 +81,9 @@ class _Tapered(risk.Cover):
         self._accuracy = accuracy
 
 
-class _Interpolated(_Tapered):
-    """Cells of r alone, by interpolation. No certificate can hold these."""
-
-    moments: Interpolation
+class _OfRatio(_Tapered):
+    """Cells for a scale mixture with an unknown variance. They are judged by r alone, which is all
+    that `risk-at` reads: U cancels, and would cost many more bits."""
 
     def _prepare(self) -> None:
         """As r falls, an error in it counts for less."""
@@ -92,13 +91,26 @@ class _Interpolated(_Tapered):
         super()._prepare()
 
     def _cell(self, step: Step) -> Cell:
-        s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 2, MAX_ORDER)
-        r = self.moments.ratio(s0, s1, order, self._accuracy + 4)
-        return Cell(s0, s1, r, r)
+        cell = super()._cell(step)
+        return cell._replace(excess=cell.ratio)
 
     def _is_noisy(self, sign: int) -> bool:
         """Nothing cancels in r."""
         return False
+
+
+class _Interpolated(_OfRatio):
+    """The same by interpolation. No certificate can hold these."""
+
+    moments: Interpolation
+
+    def _cell(self, step: Step) -> Cell:
+        s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 2, MAX_ORDER)
+        r = self.moments.ratio(s0, s1, order, self._accuracy + 4)
+        return Cell(s0, s1, r, r)
+
+    def _steepness(self) -> None:
+        """Interpolation needs no integral to tell it."""
 
 
 class Evaluator:
@@ -130,7 +142,7 @@ class Evaluator:
         for count in range(4000):
             s = short(s * step**side, 6 - log2(step - 1))
             size = law.tail(s, rate, side).magnitude
-            if size < -depth or (fading and count % 8 == 7 and self._fades(s, size + depth)):
+            if size < -depth or (fading and count % 4 == 3 and self._fades(s, size + depth)):
                 return s
         raise Unproved("the estimator is too close to having an infinite risk")
 
@@ -161,7 +173,8 @@ class Evaluator:
 
     def _new_cover(self, start: Fraction, accuracy: int) -> _Tapered:
         if not self._moments:
-            return _Tapered(self._marginal, start, accuracy, -accuracy - 12)
+            kind = _OfRatio if isinstance(self._marginal, Studentised) else _Tapered
+            return kind(self._marginal, start, accuracy, -accuracy - 12)
         cover = _Interpolated(self._marginal, start, accuracy, -accuracy - 12)
         cover.moments = self._moments
         return cover
@@ -171,6 +184,8 @@ class Evaluator:
         start, stop = self._edge(low, -1), self._edge(high, 1)
         cover = self._cover
         accuracy = self._accuracy + self._spare + log2(self._marginal.k * ONE)
+        if isinstance(self._marginal, Studentised):  # An error in r is multiplied by k + 6λ.
+            accuracy += log2(1 + high / self._marginal.k)
         if not (cover and cover.cells[0].lower <= start <= cover.end):
             cover = self._cover = self._new_cover(start, accuracy)
         cover.aim(accuracy, low, max(high, self._reach), self._power)

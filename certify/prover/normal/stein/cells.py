@@ -7,12 +7,13 @@ from typing import NoReturn
 
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.base import Marginal, ScaleMixture
-from certify.checker.normal.stein.cell import cell, margin_at, margin_on
+from certify.checker.normal.stein.cell import cell, in_variable, margin_at, margin_on
 from certify.claims.certificate import Step
 from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Imprecise, Unproved
 from certify.claims.language.expr import log2
 from certify.prover.choices import approximately, holds, short, step_of
+from certify.prover.normal.steepness import Steepness, steepness
 from certify.runtime.progress import note
 
 _MAX_CELLS = 5000
@@ -80,8 +81,10 @@ def cover(marginal: Marginal, start: Fraction, stop: Fraction, max_bits: int = 1
     s, bits, width = start, DEFAULT_BITS, max(start / 2, Fraction(1))
     while s < stop:
         note(f"covering s = {approximately(s)} of {approximately(stop)}")
+        near = steepness(marginal, s, steps[-1] if steps else None)
         with precision(bits):
-            step = _plain_cell(marginal, s, width, bits) or _taylor_cell(marginal, s, width, bits)
+            step = _plain_cell(marginal, s, width, bits, near)
+            step = step or _taylor_cell(marginal, s, width, bits, near)
         if step is None and bits < max_bits:
             bits += max(32, bits // 64 * 32)
             continue
@@ -99,26 +102,39 @@ def _order(bits: int) -> int:
     return bits // 3 - 1
 
 
-def _plain_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) -> Step | None:
-    """A cell of order 0, if the margin is so wide that it reaches further than a Taylor cell."""
-    if not isinstance(marginal, ScaleMixture) or not s:
-        return None
-    if marginal.problem.terms.df is not None:  # Its bound is too rough to be worth a try.
-        return None
+def _plain_end(marginal: Marginal, s: Fraction, width: Fraction, bits: int) -> Fraction | None:
+    """With a known variance, the end of a cell of order 0 that is worth a try."""
     g = marginal.moments(s, 3 if 16 * width > s > 100 * _order(bits) else _order(bits) + 2)
     if not (g[0].positive and g[1].positive):
         return None
     r0, r1 = (g[1] / g[0]).lower, (g[2] / g[1]).upper
     end = short((marginal.problem.kappa + s * r0 * Fraction(15, 16)) / (2 * r1), 12)
+    return end if end - s > min(s / 2, _order(bits) / (3 * r1)) else None
+
+
+def _plain_cell(
+    marginal: Marginal, s: Fraction, width: Fraction, bits: int, near: Steepness | None
+) -> Step | None:
+    """A cell of order 0, if the margin is so wide that it reaches further than a Taylor cell."""
+    if not isinstance(marginal, ScaleMixture) or not s:
+        return None
+    if near:
+        reach = min(near.plain_width * Fraction(3, 4), Fraction(1, 2))
+        end = short(s + s * reach, 16) if 2 * reach > near.width(_order(bits)) else None
+    else:
+        end = _plain_end(marginal, s, width, bits) if marginal.problem.terms.df is None else None
     step = step_of("cell", from_=s, to=end, order=0, bits=bits)
-    worthwhile = end - s > min(s / 2, _order(bits) / (3 * r1))
-    return step if worthwhile and holds(cell, marginal, step) else None
+    return step if end and holds(cell, marginal, step) else None
 
 
-def _taylor_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) -> Step | None:
+def _taylor_cell(
+    marginal: Marginal, s: Fraction, width: Fraction, bits: int, near: Steepness | None
+) -> Step | None:
     """The first cell from s that holds as its width shrinks; None if more bits are needed."""
-    order = _order(bits)
-    if isinstance(marginal, ScaleMixture):
+    order, keys = _order(bits), near.keys if near else {}
+    if near and keys:
+        width = min(width, s * near.width(order))
+    elif isinstance(marginal, ScaleMixture):
         g = marginal.derivatives(s, order)
         if not g[1][0].positive:
             return None
@@ -127,8 +143,9 @@ def _taylor_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) ->
         return None
     for _ in range(40):
         end = short(s + width, 5 + max(0, log2(s + width) - log2(width)))
+        step = step_of("cell", from_=s, to=end, order=order, **keys, bits=bits)
         try:
-            margin = margin_on(marginal, s, end, order)
+            margin = margin_on(in_variable(marginal, step), s, end, order)
         except Imprecise:
             width /= 2
             continue
@@ -136,7 +153,7 @@ def _taylor_cell(marginal: Marginal, s: Fraction, width: Fraction, bits: int) ->
             margin -= margin.sizes()[2].top.scaled(-1)
         z = margin.doubt()
         if z is None:
-            return step_of("cell", from_=s, to=end, order=order, bits=bits)
+            return step
         if margin.at(z).negative:
             probe(marginal, s + (end - s) * (1 + z) / 2, bits)
         width *= Fraction(2, 3)
