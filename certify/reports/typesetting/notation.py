@@ -12,7 +12,7 @@ from certify.claims.errors import BadInput
 from certify.claims.language.syntax import Parser, Tree
 from certify.reports.typesetting.formulas import BREAK, GREEK, Box, formula, number, row
 
-_DOWN = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼ₊₋", "0123456789ij+-", strict=True))
+_DOWN = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₙ₊₋", "0123456789ijn+-", strict=True))
 _UP = dict(zip("²³ʲⁿ⁺⁻", "23jn+-", strict=True))
 _RELATIONS = {
     "≤": r"\leq ", "≥": r"\geq ", "<=": r"\leq ", ">=": r"\geq ", "≠": r"\neq ", "→": r"\to ",
