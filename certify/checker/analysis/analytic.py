@@ -8,17 +8,14 @@ from certify.checker.algebra.walker import enclose
 from certify.checker.analysis import signs
 from certify.checker.arithmetic.interval import Interval
 from certify.claims.errors import BadInput, Unproved, require
-from certify.claims.language.calculus import nodes, substitute
+from certify.claims.language.calculus import is_rational_function, substitute
 from certify.claims.language.expr import (
     ONE,
     ZERO,
-    Call,
     Expr,
-    Product,
     Symbol,
     exact,
     symbol,
-    variables,
 )
 from certify.claims.language.meaning import Reading
 
@@ -108,11 +105,4 @@ def analytic_value(formula: Reading, x: Symbol, lower: Fraction) -> Expr:
 
 def is_algebraic(f: Expr) -> bool:
     """Whether the variables occur only in sums, products and rational powers."""
-    return not any(
-        (isinstance(y, Call) and y.free)
-        or (
-            isinstance(y, Product)
-            and any(variables(b, p) and not isinstance(p, Fraction) for b, p in y.factors)
-        )
-        for y in nodes(f)
-    )
+    return is_rational_function(f, lambda p: isinstance(p, Fraction))

@@ -192,15 +192,12 @@ def powers_pulled_out(x: Expr, variable: Symbol) -> Expr:
     return scale * product((part, p) for base, p in factors for part in _pull_out(base, variable))
 
 
-def is_rational_function(x: Expr) -> bool:
-    """Whether the variables occur only in sums, products and integer powers."""
+def is_rational_function(x: Expr, allowed: Callable[[Expr], bool] = is_integer) -> bool:
+    """Whether the variables occur only in sums, products and powers with an allowed exponent."""
     return all(
         not y.free
         or isinstance(y, Sum | Symbol)
-        or (
-            isinstance(y, Product)
-            and all(is_integer(p) or not variables(b, p) for b, p in y.factors)
-        )
+        or (isinstance(y, Product) and all(allowed(p) or not variables(b, p) for b, p in y.factors))
         for y in nodes(x)
     )
 

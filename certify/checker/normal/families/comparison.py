@@ -152,17 +152,18 @@ def bounds_of(region: Region, step: Step) -> Comparison:
 
 def _studentised(found: Comparison, problem: UnknownVariance, rule: str) -> Comparison:
     """The same bounds under the kernel of an unknown variance."""
-    from certify.checker.normal.families.studentised import Ratios, studentised
+    from certify.checker.normal.families.studentised import RatioBounds, studentised
 
     if rule == "corners":  # Each of the three ratios is at its worst in some corner.
         ends = [studentised(corner, problem) for corner in found.tails]
-        return Comparison(found.form, [Ratios(*x) for x in product(ends, ends, ends)], [*ends])
+        return Comparison(found.form, [RatioBounds(*x) for x in product(ends, ends, ends)], [*ends])
     (pair,) = found.pairs
     below = studentised(pair.below, problem) if pair.below else None
     above = studentised(pair.above, problem)
     if rule == "sandwich" and below:
-        return Comparison(found.form, [Ratios(below, above, None)], [pointwise.Worst(below, above)])
-    return Comparison(found.form, [Ratios(below, above, above)], [above])
+        worst = pointwise.Worst(below, above)
+        return Comparison(found.form, [RatioBounds(below, above, None)], [worst])
+    return Comparison(found.form, [RatioBounds(below, above, above)], [above])
 
 
 def compare(region: Region, steps: list[Step]) -> None:

@@ -17,7 +17,7 @@ def studentised(bound: ScaleMixture, problem: UnknownVariance) -> Studentised:
     return Studentised(bound.form._replace(parts=parts), problem)
 
 
-class Ratios(StandIn):
+class RatioBounds(StandIn):
     """Its moments bound every member's r from both sides, a₀ from below and a₁ from above.
 
     The lower bounds are those of L, a₁ is that of U, and r that of `top`. Without `top`, the
