@@ -1,4 +1,4 @@
-"""The search for any spherical prior: look for a witness, close the tail, then cover the rest."""
+"""The search for any spherical prior: close the tail, look for a witness, then cover the rest."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -31,12 +31,14 @@ _NEAR_EDGE = 10_000
 def steps_from(start: Fraction, marginal: Radial) -> list[Step]:
     if marginal.flat:
         return [step_of("radial-tail")]
+    closing = step_by_means(marginal, start)
     for s in _likely_witnesses(marginal):
-        note(f"looking for a witness at s = {approximately(s)}")
-        with suppress(Imprecise):
-            probe(marginal, s + start, BITS)
+        if closing is None or s + start < closing.number("from"):
+            note(f"looking for a witness at s = {approximately(s)}")
+            with suppress(Imprecise):
+                probe(marginal, s + start, BITS)
     try:
-        closing = step_by_means(marginal, start) or _closing_step(marginal, start)
+        closing = closing or _closing_step(marginal, start)
     except Unproved:
         look_far(marginal, max(start, Fraction(marginal.k, 2)))
         with suppress(Unproved):  # A failure may hide between the far points.
