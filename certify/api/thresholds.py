@@ -46,7 +46,7 @@ from certify.runtime.progress import note
 MAX_DIGITS = 300
 _TEN = Fraction(10)
 #: The places of a flip that floats can guess, and the values at which they look for one.
-_FLOAT_DIGITS, _FLOAT_POINTS = 5, 5
+_FLOAT_DIGITS, _FLOAT_POINTS = 10, 5
 
 
 def threshold(
@@ -210,18 +210,20 @@ class _Search:
         return _unit(*self.flips()[0], self.digits)
 
     def follow_floats(self) -> None:
-        """Examine the decimals on both sides of where floats see the risk reach k."""
+        """Start where floats see the risk reach k, and step ever further until the flip."""
         claim = self.with_kappa()
         places = min(self.digits, _FLOAT_DIGITS)
         with suppress(BadInput, Unproved, LimitReached, ArithmeticError):
             with on_arb():
                 points = islice(_scan(claim, self.digits), _FLOAT_POINTS)
-                guess = flips.crossing(partial(self.case_at, claim), points, _TEN ** -(places + 1))
+                case = partial(self.case_at, claim)
+                guess, failing = flips.crossing(case, points, _TEN ** -(places + 1))
             unit = _unit(guess, guess, places)
-            below, bounds = guess // unit * unit, sorted(islice(_scan(claim, self.digits), 2))
-            for x in (below, below + unit, below + 2 * unit, below - unit):
-                if bounds[0] <= x <= bounds[1] and not self.flips():
-                    self.examine(x)
+            x, bounds = guess // unit * unit, sorted(islice(_scan(claim, self.digits), 2))
+            for stride in (1, *(8**n for n in range(places + 1))):
+                if not (bounds[0] <= x <= bounds[1] and self.examine(x)) or self.flips():
+                    return
+                x += stride * unit * (failing if self.proofs[x][0] == "proved" else -failing)
 
     def close_in(self, guess: Fraction) -> None:
         """Examine the decimals on both sides of a guess, as far as they lie in the bracket."""

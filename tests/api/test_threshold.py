@@ -49,6 +49,22 @@ def test_brackets(family, k, claim, holds, fails):
     assert ("not minimax" in found.statement) == (claim == "stein")
 
 
+@pytest.mark.parametrize(("error", "most"), [(0, 3), (Fraction(1, 10**5), 16)])
+def test_floats_lead_to_a_threshold_of_minimaxity(monkeypatch, error, most):
+    """A guess that is off costs more members, and gives the same bracket."""
+    examined, find, crossing = [], thresholds.find, thresholds.flips.crossing
+
+    def guess(*given):
+        place, side = crossing(*given)
+        return place + error, side
+
+    monkeypatch.setattr(thresholds, "find", lambda claim: examined.append(claim) or find(claim))
+    monkeypatch.setattr(thresholds.flips, "crossing", guess)
+    found = certify.threshold("beta(a=1/2, b=b) where 1/10 <= b <= 1", 6, 7, "minimax")
+    assert (found.fails_at, found.holds_at) == ("0.3879435", "0.3879436")
+    assert len(examined) <= most
+
+
 def test_the_command_leaves_a_certificate_for_each_side(tmp_path):
     done = run("threshold", FAMILY, "-k", 6, "--digits", 5, "-o", "out", "--json", cwd=tmp_path)
     data = json.loads(done.stdout)

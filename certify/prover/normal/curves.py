@@ -84,6 +84,9 @@ class Curves:
     floats gives the values wherever it agrees with one enclosure, or everywhere if `unchecked`.
     """
 
+    #: The size from which a Bessel function is taken from Debye's expansion.
+    _DEBYE = 40
+
     def __init__(
         self, marginal: Marginal, bits: int = DEFAULT_BITS, unchecked: bool = False
     ) -> None:
@@ -181,7 +184,7 @@ class Curves:
         if theta > _FAR:
             return self._at(sqrt(theta * theta + self.k - 1))[1]
         step = _STEP / 4 if self._jumps else _STEP
-        rule = _radial_rule(self.k, theta, step, 0.7 * self.bits - 14)
+        rule = _radial_rule(self.k, theta, step, 0.7 * self.bits - 14, self._DEBYE)
         if self._jumps:
             return sum(self._near(u, -step * expm1(-u)) * weight for u, weight in rule)
         return sum(self._at(u)[1] * weight for u, weight in rule)
@@ -214,26 +217,43 @@ class Curves:
         return base
 
 
+class FineCurves(Curves):
+    """For a scale mixture in the default model: many digits, from floats with no interpolation."""
+
+    _DEBYE = 300
+
+    def __init__(self, marginal: ScaleMixture) -> None:
+        from certify.prover.normal.rough import Rough
+
+        super().__init__(marginal)
+        self._fine = Rough(marginal.form, marginal.k, {}, fine=True)
+
+    def _interpolate(self, u: float) -> tuple[float, float]:
+        return self._fine.values(u * u / 2, self.marginal.problem)
+
+
 @lru_cache(512)
-def _radial_rule(k: int, theta: float, step: float, depth: float) -> list[tuple[float, float]]:
+def _radial_rule(
+    k: int, theta: float, step: float, depth: float, debye: int
+) -> list[tuple[float, float]]:
     """Values of ‖X‖ with weights that add up to 1. Those below e^-depth are left out."""
     centre, reach, points = sqrt(theta * theta + k - 1), sqrt(2 * depth), []
     start = centre - reach if centre > reach else -6 - 8 / (k - 2)
     for i in range(floor(start / step), floor((centre + min(reach, 8)) / step)):
         x = i * step
         u = max(x, 0) + log1p(exp(-abs(x)))
-        points.append((u, _log_density(k, theta, u) + x - u))
+        points.append((u, _log_density(k, theta, u, debye) + x - u))
     top = max(weight for _, weight in points)
     kept = [(u, exp(weight - top)) for u, weight in points if weight > top - depth]
     total = sum(weight for _, weight in kept)
     return [(u, weight / total) for u, weight in kept]
 
 
-def _log_density(k: int, theta: float, u: float) -> float:
+def _log_density(k: int, theta: float, u: float, debye: int) -> float:
     """The log density of ‖X‖ at u: Bessel's series, or Debye's expansion where that is long."""
     order, z = k / 2 - 1, theta * u
     size, head = hypot(order, z), (k - 1) * log(u) - (u - theta) ** 2 / 2
-    if size < 40:
+    if size < debye:
         total = term = 1.0
         for j in range(1, int(z) + 12):
             term *= z * z / (4 * j * (order + j))

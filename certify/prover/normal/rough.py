@@ -29,10 +29,13 @@ Node = tuple[float, float]
 
 
 class Rough:
-    """The kernel of one prior, as finitely many atoms. Raises `Unproved` if floats fail it."""
+    """The kernel of one prior, as finitely many atoms. Raises `Unproved` if floats fail it.
 
-    def __init__(self, form: Mixture, k: int, at: Floats) -> None:
-        nodes = [node for part in form.parts for node in _nodes(part, k, at)]
+    If `fine`, it has enough of them for about twelve digits.
+    """
+
+    def __init__(self, form: Mixture, k: int, at: Floats, fine: bool = False) -> None:
+        nodes = [node for part in form.parts for node in _nodes(part, k, at, fine)]
         for weight, place in form.atoms:
             if (w := approximate(weight, at)) > 0 and (t := approximate(place, at)) > 0:
                 nodes.append((t, math.log(w) + k / 2 * math.log(t)))
@@ -124,7 +127,7 @@ def of_density(density: Expr, end: Fraction, k: int) -> Rough:
     return Rough(Mixture((Part(density, Fraction(0), end),)), k, {})
 
 
-def _nodes(part: Part, k: int, at: Floats) -> list[Node]:
+def _nodes(part: Part, k: int, at: Floats, fine: bool = False) -> list[Node]:
     """The trapezoidal rule. The nodes at the ends also hold the rest of a geometric series."""
     lower, upper = approximate(part.lower, at), approximate(part.upper, at)
     step, left = min(0.5, 1.2 / math.sqrt(min(k, MAX_K) / 2 + 2)), _LEFT - math.log(k + 1) / 2
@@ -132,7 +135,7 @@ def _nodes(part: Part, k: int, at: Floats) -> list[Node]:
     moving = [factor for factor in factors if T in variables(*factor)]
     constant = sum(_logs(*factor, at, [0])[0] for factor in factors if factor not in moving)
     constant += math.log(abs(factors_of(part.density)[0]) or math.nan)
-    nodes, rule = [], list(_logistic(left, step))
+    nodes, rule = [], list(_logistic(left, step / 2 if fine else step))
     places = [lower + (upper - lower) * x for x, _ in rule]
     columns = [_logs(base, p, at, places) for base, p in moving]
     for t, (_, jacobian), *logs in zip(places, rule, *columns, strict=True):

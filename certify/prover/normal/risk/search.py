@@ -22,14 +22,12 @@ from certify.prover.normal.curves import Curves, point_values
 from certify.prover.normal.float_laws import stretch
 from certify.prover.normal.risk import modelled
 from certify.prover.normal.risk import steps as risk
-from certify.prover.normal.risk.surveys import peak_of
+from certify.prover.normal.risk.peaks import FLOAT_BITS, hump_of
 from certify.prover.normal.stein.cells import Fails
 from certify.prover.normal.stein.search import steps_from
 from certify.runtime.progress import note
 
 _ACCURACIES = (6, 12, 22, 40, 72, 128, 224)
-#: Floats do not tell an excess risk below 2^-this from 0.
-_FLOAT_BITS = 26
 _MAX_FAILURES = 12
 #: Beyond this s, U is sampled directly, as it hardly changes over the spread of ‖X‖²/2.
 _FAR = 10**6
@@ -165,29 +163,17 @@ def _far_witness(marginal: Marginal, seed: Fraction) -> list[Step]:
     return []
 
 
-def _peak(curves: Curves, high: Fraction) -> tuple[float, float]:
-    """The ‖θ‖ at which the risk seems nearest to k or above it, and the excess there.
-
-    Only where floats give the risk cheaply is that worth knowing before the first bound.
-    """
-    marginal = curves.marginal
-    if isinstance(marginal, ScaleMixture) and marginal.problem.is_plain and high < _CHEAPER_FAR:
-        with suppress(Unproved):
-            return peak_of(curves.excess_risk, curves.k, sqrt(2 * high) + 2)
-    return 0.0, -1.0
-
-
 def _settle(curves: Curves, seed: Fraction, high: Fraction) -> Proof:
     """Bound the risk ever more sharply, or find the θ at which it cannot be bounded."""
     marginal = curves.marginal
     if high / stretch(marginal.problem) > risk.MAX_SERIES_RATE:
         raise Unproved(f"the risk near ‖θ‖²/2 = {approximately(seed)} is too close to k to settle")
-    place, height = _peak(curves, high)
-    smallness = min(-frexp(height)[1], _FLOAT_BITS)
-    if height > 0:
-        theta = short(Fraction(place), 4 + smallness // 2) if place else Fraction(0)
+    peak = hump_of(curves, high)
+    if peak and peak.height > 0:
+        theta = short(Fraction(peak.place), 4 + peak.bits // 2) if peak.place else Fraction(0)
         with suppress(Unproved):
-            return "refuted", risk.witness(marginal, theta, smallness, max(12, smallness))
+            smallness = -frexp(peak.height)[1]
+            return "refuted", risk.witness(marginal, theta, smallness, max(12, peak.bits - 2))
     try:
         low = risk.first_doubt(marginal, seed)
     except Unproved:  # U may have a pole at 0 that is too narrow for floats to notice.
@@ -195,14 +181,14 @@ def _settle(curves: Curves, seed: Fraction, high: Fraction) -> Proof:
             with suppress(Unproved):
                 return "refuted", modelled.witness(marginal, Fraction(0), smallness, _ACCURACIES[1])
         raise
-    first = min(smallness + 4, _ACCURACIES[2]) if smallness > 5 else _ACCURACIES[0]
+    first = peak.bits + 2 if peak and peak.bits > 7 else _ACCURACIES[0]
     for accuracy in (first, *(x for x in _ACCURACIES if x > first)):
         try:
             return "proved", risk.bound(marginal, low, high, accuracy)
         except MayExceed as doubt:
             theta = risk.radius(doubt.rate, accuracy)
             trouble = f"the risk near ‖θ‖ = {approximately(theta)} is too close to k to settle"
-            if not (place and height < 0 and accuracy < _ACCURACIES[2]):
+            if not (peak and peak.height < 0 and accuracy == first < FLOAT_BITS):
                 with suppress(Unproved):
                     return "refuted", modelled.witness(marginal, theta, accuracy, accuracy)
         except Unproved as error:
