@@ -59,7 +59,7 @@ PATIENCE, MOST_RUNS = 1.5, 11
 MEAN, LEAST, LONGEST = 4, 2, 5
 #: For `manual`: the most that a command may take beside 1.0.0, apart from loading Arb.
 SLOWER = 1.1
-#: Like a command, this ends without freeing its modules.
+#: With and without flint, this times Arb's load. Our own modules for Arb are not deducted.
 _LOAD = "import os, certify.cli, certify.api.deciding{}; os._exit(0)"
 
 
@@ -92,22 +92,13 @@ def once(source, words, clock):
         return clock() - start, done
 
 
-def in_turns(first, second, clock):
-    """The best time of each (source, words), and then their exit codes."""
+def in_turns(jobs, clock):
+    """The best time of each (source, words), and their exit codes. The first two set the pace."""
     rows = []
-    while len(rows) < MOST_RUNS and sum(map(sum, rows)) < PATIENCE:
-        times, done = zip(*(once(*job, clock) for job in (first, second)), strict=True)
+    while len(rows) < MOST_RUNS and sum(sum(row[:2]) for row in rows) < PATIENCE:
+        times, done = zip(*(once(*job, clock) for job in jobs), strict=True)
         rows.append(times)
-    return *map(min, zip(*rows, strict=True)), *(process.returncode for process in done)
-
-
-def cost_of_arb(clock):
-    """What `import flint` adds to a process. Our own modules for Arb are not deducted."""
-    jobs = [(ROOT, ["-c", _LOAD.format(more)]) for more in ("", ", flint")]
-    without, loaded, *codes = in_turns(*jobs, clock)
-    if any(codes):
-        sys.exit("certify or python-flint cannot be imported")
-    return loaded - without
+    return [min(times) for times in zip(*rows, strict=True)], [x.returncode for x in done]
 
 
 def loads_arb(words, clock):
@@ -115,15 +106,17 @@ def loads_arb(words, clock):
     return b" flint\n" in once(ROOT, ["-X", "importtime", *words], clock)[1].stderr
 
 
-def compare(release, command, least, arb, clock):
-    """Time a command that should reach the ratio `least`, after `arb` seconds if it loads Arb."""
+def compare(release, command, in_manual, clock):
+    """Time a command. Arb's load is timed in the same turns, as a machine's speed may drift."""
     words = ["-m", "certify", *shlex.split(command)]
-    old, new, before, after = in_turns((release, words), (ROOT, words), clock)
-    deducted = arb if arb and loads_arb(words, clock) else 0
-    row = Row(old, new, deducted, after not in (before, 0, 3))
+    jobs = [(release, words), (ROOT, words)]
+    if in_manual and loads_arb(words, clock):
+        jobs += [(ROOT, ["-c", _LOAD.format(more)]) for more in ("", ", flint")]
+    (old, new, *loads), (before, after, *_) = in_turns(jobs, clock)
+    row = Row(old, new, max(0, loads[1] - loads[0]) if loads else 0, after not in (before, 0, 3))
     changed = f"(exit {before}, now {after}) " if before != after else ""
-    net = f" {'Arb' if deducted else '':3} {row.ratio:5.2f}" if arb else ""
-    verdict = _verdict(row.ratio >= least and not row.fails)
+    net = f" {row.arb:6.3f} {row.ratio:5.2f}" if in_manual else ""
+    verdict = _verdict(row.ratio >= (1 / SLOWER if in_manual else LEAST) and not row.fails)
     print(f"{old:7.3f} {new:7.3f} {old / new:6.2f}{net} {verdict:6} {changed}{command[:100]}")
     return row
 
@@ -149,11 +142,10 @@ def targets(key, rows):
 def judge(release, key, clock):
     """Time one list, and return whether all its targets are met."""
     commands = {"slow": SLOW, "similar": SIMILAR, "manual": manual(release)}[key]
-    least, arb = (1 / SLOWER, cost_of_arb(clock)) if key == "manual" else (LEAST, 0)
     print(f"\n# {key}: seconds of 1.0.0 and of now, and their ratio")
-    if arb:
-        print(f"# then the ratio without the {arb:.3f} s of loading Arb, where that is loaded")
-    found = list(targets(key, [compare(release, c, least, arb, clock) for c in commands]))
+    if key == "manual":
+        print("# then the seconds of loading Arb, if it is loaded, and the ratio without them")
+    found = list(targets(key, [compare(release, c, key == "manual", clock) for c in commands]))
     for text, met in found:
         print(f"{text}: {_verdict(met)}")
     return all(met for _, met in found)
