@@ -12,7 +12,8 @@ _EXACT_EXPONENT = 16_000
 
 @cache
 def _outward(digits: int) -> tuple[Context, Context]:
-    down, up = (Context(digits, way, MIN_EMIN, MAX_EMAX) for way in (ROUND_FLOOR, ROUND_CEILING))
+    ways = ROUND_FLOOR, ROUND_CEILING
+    down, up = (Context(digits, way, MIN_EMIN, MAX_EMAX, capitals=1) for way in ways)
     return down, up
 
 
@@ -21,6 +22,8 @@ def _text(top: int, bottom: Decimal | int, rounding: Context, tens: int = 0) -> 
     if not top:
         return "0"
     value = rounding.normalize(rounding.divide(top, bottom))
+    if not tens and "E" not in (text := rounding.to_sci_string(value)):
+        return text  # The usual case, in half the time.
     exponent = value.adjusted()
     if not tens and -8 < exponent < max(rounding.prec, 16):
         return f"{value:f}"
