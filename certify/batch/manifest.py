@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from errno import ENOLCK, ENOTSUP
@@ -162,8 +163,8 @@ def mend(path: str) -> None:
         if first.startswith(",".join(_ASKED).encode()):
             size = file.seek(0, os.SEEK_END)
             file.seek(max(0, size - 4 * MAX_CELL))
-            last = file.read().rpartition(b"\n")[2]
-            if last and _is_torn(last):
+            last = deque(file, maxlen=1)[0]
+            if not last.endswith(b"\n") and _is_torn(last):
                 file.truncate(size - len(last))
     if header.startswith(first):
         os.unlink(path)

@@ -12,6 +12,7 @@ def scratch(advice: str = "run the command again") -> Iterator[sqlite3.Connectio
     """It spills into the temporary folder, and is gone when the block ends."""
     try:
         with closing(sqlite3.connect("")) as store:
+            store.execute("PRAGMA cache_size = -256")  # In kilobytes. The system caches the rest.
             yield store
     except sqlite3.OperationalError as error:
         raise BadInput(

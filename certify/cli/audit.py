@@ -5,7 +5,14 @@ from argparse import ArgumentParser, Namespace
 
 from certify.batch.auditing import TIME_LIMIT, Audit, Tally, findings
 from certify.cli.arithmetic import REPLAYED, add_arithmetic_option
-from certify.cli.batch import add_worker_options, counted, ignored_columns, print_now, progress_bar
+from certify.cli.batch import (
+    add_worker_options,
+    collect_often,
+    counted,
+    ignored_columns,
+    print_now,
+    progress_bar,
+)
 from certify.cli.common import Output
 
 EXAMPLES = """
@@ -53,6 +60,7 @@ def _summary(tally: Tally, arithmetic: str) -> str:
 
 
 def run(args: Namespace) -> Output:
+    collect_often()
     tally, kept = Tally(), []
     with progress_bar("Replaying", args.json or not sys.stdout.isatty()) as advance:
         found = findings(

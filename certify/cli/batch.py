@@ -1,5 +1,6 @@
 """What the commands that run their own workers, and print as they go, share."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -19,6 +20,11 @@ def add_worker_options(parser: ArgumentParser, unit: str, time_limit: float) -> 
     text = "the number of worker processes (default: one for each core)"
     parser.add_argument("-j", "--jobs", type=int, metavar="N", help=text)
     add_time_limit(parser, f"the time allowed for each {unit}", time_limit)
+
+
+def collect_often() -> None:
+    """Reading a row leaves cycles, which at the pace that suits one proof would pile up to 5 MB."""
+    gc.set_threshold(2000)
 
 
 def print_now(text: str) -> None:

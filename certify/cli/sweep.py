@@ -5,7 +5,13 @@ from argparse import ArgumentParser, Namespace
 from certify.batch.manifest import Entry
 from certify.batch.sweeping import TIME_LIMIT, sweep
 from certify.claims.language.syntax import excerpt
-from certify.cli.batch import add_worker_options, counted, ignored_columns, progress_bar
+from certify.cli.batch import (
+    add_worker_options,
+    collect_often,
+    counted,
+    ignored_columns,
+    progress_bar,
+)
 from certify.cli.common import Output
 
 EXAMPLES = """
@@ -37,6 +43,7 @@ def _problem(entry: Entry) -> str:
 
 
 def run(args: Namespace) -> Output:
+    collect_often()
     with progress_bar("Certifying") as advance:
         result = sweep(
             args.table,
