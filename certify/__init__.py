@@ -6,7 +6,7 @@ Each name is loaded on first use, so that the checker can be imported without th
 from importlib import import_module
 from typing import Any
 
-__version__ = "2.0.0"
+__version__ = "2.1.0"
 
 _HOMES = {
     "BadInput": "claims.errors",
