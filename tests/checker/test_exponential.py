@@ -139,6 +139,10 @@ def test_the_expressions_that_the_peers_get(n, k):
         ("sin(x) >= x", "x >= 0"),
         ("exp(x, 1) >= 0", "x >= 0"),
         ("y >= 0", "x >= 0"),
+        # The language takes a power with the variable in its exponent only of a positive base.
+        ("(-1)^((x+1)^2 - x^2 - 2*x) < 0", "x >= 0"),
+        ("x^((x+1)^2 - x^2 - 2*x) < 0", "x < 0"),
+        ("0^((k+1)^2 - k^2 - 2*k) < 1", "k < 0"),
         # The interval is not one.
         ("x >= 0", "x=2..1"),
         ("x >= 0", "x=1..1"),
@@ -164,7 +168,12 @@ def test_the_step_is_a_whole_proof_with_one_key():
 
 
 @pytest.mark.parametrize(
-    "text", ["1^1001", "x^1000", "1e999^2", "exp(x/1e20)", "cosh(x/3^30)*exp(x/2^30)"]
+    "text",
+    [
+        *("1^1001", "x^1000", "1e999^2", "exp(x/1e20)", "cosh(x/3^15)*exp(x/2^15)"),
+        # The multiples of 2^61 - 1 all have the hash 0.
+        *("exp((2^61-1)*x)", "exp(-2^30*x)^2", "exp(2^20*x) + exp(x/2^20)"),
+    ],
 )
 def test_formulas_past_the_limits_are_left_to_the_general_search(text):
     assert checked(f"{text} >= 0", "x=0..1").status == "invalid"

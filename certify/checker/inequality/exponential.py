@@ -5,7 +5,7 @@ from math import factorial, lcm
 from typing import NamedTuple
 
 from certify.checker.arithmetic.polynomial import shifted_by_one
-from certify.checker.inequality.quotients import Quotient, Terms, number, read, times
+from certify.checker.inequality.quotients import Terms, constant, number, read, times
 from certify.claims.certificate import MAX_ORDER, Step
 from certify.claims.context import spend
 from certify.claims.errors import require
@@ -33,13 +33,12 @@ def conditions(claim: Inequality) -> list[Condition]:
     """If these all hold, then each side is defined on the interval, and the claim is true."""
     scope, divisors = {} if claim.k is None else {"k": number(claim.k)}, list[Terms]()
     bounds = claim.on.lower, claim.on.upper
-    a, b = (end and read(end.value, scope, divisors).multiple_of_power(0) for end in bounds)
+    a, b = (end and constant(end.value, scope, divisors) for end in bounds)
     require(a is None or b is None or a < b, "the lower end is less than the upper end")
     has_a, has_b = (end is not None and not end.open for end in bounds)
     stretches = _positive_part(1, a, b, has_a, has_b)
     stretches += _positive_part(-1, b and -b, a and -a, has_b, has_a)
-    scope[claim.on.name] = Quotient({0: [0, 1]})
-    sides, signs = [read(side, scope, divisors) for side in claim.sides], []
+    sides, signs = [read(side, scope, divisors, claim.on.name) for side in claim.sides], []
     for left, relation, right in zip(sides, claim.relations, sides[1:], strict=False):
         small, large = (left, right) if relation[0] == "<" else (right, left)
         signs.append((large.plus(small.negated()).above, "=" not in relation))

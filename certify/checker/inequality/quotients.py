@@ -14,7 +14,9 @@ from certify.claims.language.syntax import Tree, decimal
 #: For each rate λᵢ, the coefficients of pᵢ. The last of them is not zero.
 Terms = dict[Fraction | int, list[int]]
 ONE: Terms = {0: [1]}
-_MAX_POWER, _MAX_COEFFICIENTS, _MAX_BITS, _MAX_RATE_DENOMINATOR = 1000, 1000, 4096, 2**64
+_MAX_POWER, _MAX_COEFFICIENTS, _MAX_BITS = 1000, 1000, 4096
+#: Longer rates could all have one hash, and the time that this costs is not counted as work.
+_MAX_RATE = 2**30
 
 
 def collected(pieces: Iterable[tuple[Fraction | int, list[int]]]) -> Terms:
@@ -46,8 +48,9 @@ class Quotient(NamedTuple):
         common = gcd(*numbers)
         bits = (max(map(abs, numbers)) // common).bit_length()
         require(len(numbers) <= _MAX_COEFFICIENTS and bits <= _MAX_BITS, "the formula is short")
-        unit = lcm(*(r.denominator for part in self for r in part))
-        require(unit <= _MAX_RATE_DENOMINATOR, "the rates have a small common denominator")
+        rates = [r for part in self for r in part]
+        longest = lcm(*(r.denominator for r in rates)) * max(1, max(rates), -min(rates))
+        require(longest <= _MAX_RATE, "the rates are short over their common denominator")
         spend(len(numbers), bits)
         if common == 1:
             return self
@@ -76,8 +79,13 @@ def number(c: Fraction) -> Quotient:
     return Quotient(collected([(0, [c.numerator])]), {0: [c.denominator]})
 
 
-def read(tree: Tree, scope: dict[str, Quotient], divisors: list[Terms]) -> Quotient:
-    """The formula's value. Appends to `divisors` what must be positive for that to be so.
+def constant(tree: Tree, scope: dict[str, Quotient], divisors: list[Terms]) -> Fraction:
+    """The value of an end or an exponent. It may not hold the variable, even if that cancels."""
+    return read(tree, scope, divisors).multiple_of_power(0)
+
+
+def read(tree: Tree, scope: dict[str, Quotient], divisors: list[Terms], x: str = "") -> Quotient:
+    """The formula's value in x. Appends to `divisors` what must be positive for that to be so.
 
     Where they all are, the formula as typed is defined and `below` is positive.
     """
@@ -100,6 +108,8 @@ def read(tree: Tree, scope: dict[str, Quotient], divisors: list[Terms]) -> Quoti
         match tree:
             case Tree("number", text):
                 return number(decimal(text))
+            case Tree("name", name) if name == x:
+                return Quotient({0: [0, 1]})
             case Tree("name", name) if name in scope:
                 return scope[name]
             case Tree("neg", _, (u,)):
@@ -116,7 +126,7 @@ def read(tree: Tree, scope: dict[str, Quotient], divisors: list[Terms]) -> Quoti
                 rate = value(u).multiple_of_power(1)
                 return Quotient({rate.numerator if rate.denominator == 1 else rate: [1]}).reduced()
             case Tree("^", _, (u, v)):
-                return power(value(u), value(v).multiple_of_power(0))
+                return power(value(u), constant(v, scope, divisors))
             case Tree("call", "sinh" | "cosh" | "tanh" as name, (u,)):
                 rate = value(u).multiple_of_power(1)
                 odd, even = (collected([(rate, [1]), (-rate, [sign])]) for sign in (-1, 1))
