@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, SupportsIndex
 
 from certify.claims.context import job
 from certify.claims.errors import BadInput
-from certify.claims.language.syntax import Tree, excerpt, show
+from certify.claims.language.syntax import MAX_DEPTH, Tree, excerpt, show
 
 if TYPE_CHECKING:
     from certify.claims.inequality import Inequality
@@ -151,7 +151,9 @@ def typed_inequality(text: object, on: object, k: object = None) -> Inequality:
 
     if isinstance(text, str) and isinstance(on, str) and k is None and _is_plain(text, on):
         with job(), suppress(BadInput):
-            return parse_inequality(text, on)
+            claim = parse_inequality(text, on)
+            # A certificate writes x^x^x and --x with brackets, which count as levels of nesting.
+            return claim if len(text) <= MAX_DEPTH // 2 else parse_inequality(claim.text, on)
     from certify.notation.inequalities import translate
     from certify.notation.objects import formula_text
 

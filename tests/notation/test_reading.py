@@ -154,6 +154,12 @@ def test_a_plain_inequality_is_read_as_the_translator_reads_it():
     assert read > 300
 
 
+@pytest.mark.parametrize("text", ["-" * 120 + "x < 1", "x^" * 120 + "x > 0"])
+def test_plain_text_that_is_too_deep_once_written_out_is_refused_at_once(text):
+    with pytest.raises(BadInput, match="nested deeper"):
+        typed_inequality(text, "x > 0")
+
+
 def test_the_other_commands():
     assert inequality(r"e^{x} \geq 1+x", "x in (-∞, ∞)")
     with pytest.raises(BadInput, match="spelled differently"):
