@@ -152,3 +152,9 @@ def test_the_search_turns_to_cells_where_the_means_cost_too_much(monkeypatch):
     result = certify.prove("density(1/(1+r^4))", 6)
     assert result.verdict == "proved"
     assert result.certificate.proof[-1].rule == "radial-tail"
+
+
+def test_a_logarithm_that_steepens_the_fall_leads_to_a_higher_power():
+    step = certify.prove("density(r^(-0.8)/log(3+r)^3.548)", 3).certificate.proof[-1]
+    assert step.number("power") > Fraction(2, 5)
+    assert step.number("inner") < 1000

@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from math import sqrt
 
-from certify.checker.algebra.walker import Intervals, enclose
+from certify.checker.algebra.walker import Intervals, enclose, value_at
 from certify.checker.analysis import signs
 from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.radial import Radial
@@ -41,10 +42,20 @@ def step_by_means(marginal: Radial, start: Fraction) -> Step | None:
     return None
 
 
+def _powers(p: Profile) -> set[Fraction]:
+    """Those up to α. If a logarithm makes the fall steeper at first, also some beyond it."""
+    steepness = -Y * rule.ratios(p).first
+    limit = signs.limit(steepness, Y, None, 1)
+    alpha = max(ZERO, limit if isinstance(limit, Fraction) else short(enclose(limit).upper, 24))
+    found = {alpha * Fraction(share) for share in _SHARES}
+    room, early = alpha * (2 * p.nu - 2 - alpha), value_at(steepness, Y, Fraction(_FAR[0])).lower
+    if room > 0 and early > alpha + Fraction(1, 64):
+        found |= {alpha + short(Fraction(sqrt(room) * share), 4) for share in (0.5, 0.8)}
+    return found
+
+
 def _choices(p: Profile) -> Iterator[tuple[int, Fraction]]:
     """Pairs of `inner` and `power`, such that u seems to be positive from there on."""
-    limit = signs.limit(-Y * rule.ratios(p).first, Y, None, 1)
-    alpha = limit if isinstance(limit, Fraction) else short(enclose(limit).upper, 24)
     rough = max([p.lower, *signs.singular_points(p.g, Y, p.lower, None)])
     if rough > _MAX_INNER:
         return
@@ -52,7 +63,7 @@ def _choices(p: Profile) -> Iterator[tuple[int, Fraction]]:
     while points[-1] < _MAX_INNER:
         points.append(points[-1] * 5 // 4 + 1)
     values = {y: Intervals({Y: Interval.of(y)}) for y in reversed(points + _FAR)}
-    for lam in {max(alpha, ZERO) * Fraction(share) for share in _SHARES}:
+    for lam in _powers(p):
         u, inner = rule.source(p, lam), None
         for y, at_y in values.items():
             with precision(BITS + 3 * y.bit_length()):
