@@ -51,9 +51,10 @@ def risk_cell(marginal: Marginal, step: Step) -> Cell:
     s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 0, MAX_ORDER)
     require(0 < s0 < s1, "a risk cell has 0 < from < to")
     require(not marginal.problem.setting.has_spread, "the model has no spread")
+    modelled = in_variable(marginal, step)
     with precision(step.bits):
         if order:
-            return cell_on(in_variable(marginal, step), s0, s1, order)
+            return cell_on(modelled, s0, s1, order)
         if isinstance(marginal, Formula):
             return Cell(s0, s1, *(Model.of([x], 1) for x in given.across(marginal, s0, s1)))
         return _plain_cell(as_mixture(marginal), s0, s1)

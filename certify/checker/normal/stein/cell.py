@@ -44,8 +44,9 @@ def cell(marginal: Marginal, step: Step) -> tuple[Fraction, Fraction]:
     step.keys("from", "to", "order", optional=["variable"])
     s0, s1, order = step.number("from"), step.number("to"), step.integer("order", 0, MAX_ORDER)
     require(0 <= s0 < s1, "a cell has 0 ≤ from < to")
+    modelled = in_variable(marginal, step)
     if order:
-        holds = margin_on(in_variable(marginal, step), s0, s1, order).positive()
+        holds = margin_on(modelled, s0, s1, order).positive()
     else:
         left, right = as_mixture(marginal).moments(s0, 3), marginal.moments(s1, 3)
         holds = (marginal.problem.kappa - marginal.problem.bound(s0, left, s1, right)).nonnegative
