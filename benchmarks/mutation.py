@@ -24,7 +24,7 @@ Measurements and outcomes are kept in .mutation_cache/. A second run tries only 
 and survivors against tests they have not met, so it takes them `--seconds` further. A test counts
 as new when its own text changes; after changing a helper that it calls, pass `--again`. That
 repeats each kill, and tries unlisted survivors afresh on all the tests that reach their function.
-After moving code, delete the cache's tests.jsonl, or some mutants will meet no test.
+A test is measured again when a trusted file that it runs has changed.
 
 A harmless survivor is listed in a file of benchmarks/mutation-survivors/: its name as printed and,
 on the next line, indented, the reason. Names in a row share the reason that follows them. The exit
@@ -135,6 +135,7 @@ class Campaign:
 
     def __init__(self, options: argparse.Namespace, chosen: list[Mutant], sources: dict) -> None:
         self.options, self.chosen, self.sources = options, chosen, sources
+        self.versions = {digest(file): digest(source) for file, source in sources.items()}
         self.tests = Store(options.cache / "tests.jsonl")
         self.outcomes = Store(options.cache / "outcomes.jsonl")
         self.killers: dict[str, Counter] = defaultdict(Counter)
@@ -165,9 +166,16 @@ class Campaign:
     def forget(self) -> None:
         importlib.import_module("certify.claims.context").state.caches.clear()
 
+    def version(self, reached: list[int]) -> int:
+        """A number that changes with the text of any file among these probes."""
+        return sum(self.versions.get(probe, 0) for probe in reached)
+
     def measure(self) -> None:
-        """Learn the time and the probes of each new test, and index the tests by probe."""
+        """Learn the time and the probes of each new or outdated test, and index them by probe."""
         known = self.tests.data
+        for test, record in list(known.items()):
+            if record and record[2:] != [self.version(record[1])]:
+                del known[test]
         while new := [x for x in self.items if x not in known]:
             print(f"measuring {len(new)} tests", file=sys.stderr)
             done = forked(self.survey, new)
@@ -192,7 +200,8 @@ class Campaign:
             seconds = time.process_time() - start
             hit = [probe for probe, count in zip(probes, hits, strict=True) if count]
             names = {" ".join(probe.split()[:n]) for probe in hit for n in (1, 2, 4)}
-            record = [round(seconds, 4), sorted(map(digest, names))] if passed else None
+            reached = sorted(map(digest, names))
+            record = [round(seconds, 4), reached, self.version(reached)] if passed else None
             self.tests.put(test, record)
             yield test, record
 
@@ -220,7 +229,7 @@ class Campaign:
         def cost(test: str) -> float:
             kills = self.killers[mutant.file][test] + 9 * self.killers[mutant.probes[2]][test]
             rejects = any(word in test for word in REJECTING)
-            seconds, reached = self.tests.data[test]
+            seconds, reached, _ = self.tests.data[test]
             breadth = len(reached) ** 2  # A test that runs little code looks closely at it.
             return (seconds + OVERHEAD) * breadth / (1 + 3 * rejects + 100 * kills)
 
