@@ -16,7 +16,6 @@ from certify.checker.arithmetic.interval import Interval
 from certify.checker.normal.marginals.existence import marginal_of
 from certify.checker.normal.matrices import Spectrum
 from certify.checker.normal.risk.laws import law_of
-from certify.checker.normal.risk.unbiased import risk_cell
 from certify.checker.normal.stein.cell import cell, in_variable
 from certify.checker.normal.unknown_variance import UnknownVariance
 from certify.claims.certificate import Certificate, Step
@@ -301,17 +300,6 @@ def test_cells_in_the_reciprocal_are_few_and_are_checked():
     result = certify.prove("half-cauchy", 300, df=30)
     assert result and len(result.certificate.proof) < 40
     assert_rejected(altered(result, "cell", variable="s"), "the variable of a cell")
-
-
-@pytest.mark.parametrize("rule", [cell, risk_cell])
-@pytest.mark.parametrize("order", ["0", "8"])
-def test_a_cell_of_any_order_names_no_other_variable(rule, order, arithmetic):
-    problem = UnknownVariance(5, None, 6, Fraction(0))
-    marginal = marginal_of(member(parse_prior("harmonic"), 5), problem)
-    step = {"rule": "cell", "from": "1", "to": "9/8", "order": order}
-    assert rule(marginal, Step({**step, "variable": "1/s"}))[:2] == (1, Fraction(9, 8))
-    with pytest.raises(Unproved, match="the variable of a cell"):
-        rule(marginal, Step({**step, "variable": "log(s)"}))
 
 
 def test_no_cell_in_the_reciprocal_holds_where_the_condition_fails(arithmetic):

@@ -7,7 +7,9 @@ from support import forged, transplanted
 
 import certify
 from certify.checker.normal.marginals.existence import marginal_of
+from certify.checker.normal.risk.unbiased import risk_cell
 from certify.checker.normal.stein import proof as stein
+from certify.checker.normal.stein.cell import cell
 from certify.claims.errors import Unproved
 from certify.claims.normal.members import member
 from certify.claims.normal.priors import parse_prior
@@ -143,3 +145,13 @@ def test_true_steps_that_do_not_cover_are_rejected(steps, words):
 )
 def test_a_proof_does_not_carry_over_to_a_false_claim(prior, k, changes):
     assert transplanted(certify.prove(prior, k), **changes).status in ("invalid", "malformed")
+
+
+@pytest.mark.parametrize("rule", [cell, risk_cell])
+@pytest.mark.parametrize("order", [0, 8])
+def test_a_cell_of_any_order_names_no_other_variable(rule, order, arithmetic):
+    marginal = marginal_of(member(parse_prior("harmonic"), 5))
+    choices = {"from_": 1, "to": "9/8", "order": order}
+    assert rule(marginal, step_of("cell", **choices, variable="1/s"))[:2] == (1, Fraction(9, 8))
+    with pytest.raises(Unproved, match="the variable of a cell"):
+        rule(marginal, step_of("cell", **choices, variable="log(s)"))
