@@ -20,12 +20,16 @@ from certify.claims.language.expr import power
 from certify.claims.normal.forms import T, cut_point
 from certify.prover.arb.interval import Ball, ball_of, finite
 
-#: Up to this m, the bound on the derivatives is sharp enough to be of use.
-MAX_M = 40
+#: Up to this m and k, the bound on the derivatives is sharp enough to be of use.
+_MAX_SIZE = 40
 _MAX_LEAVES, _MAX_ROUNDS = 400, 60
 #: It exceeds the Lebesgue constant of up to 500 Chebyshev nodes.
 _LEBESGUE = 5
 _MOMENTS = range(3)
+
+
+def is_suited(marginal: Studentised) -> bool:
+    return max(marginal.problem.m, marginal.k) <= _MAX_SIZE
 
 
 class _Tree(Measure):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from math import ceil, floor, log, sqrt
+from math import ceil, log
 
 from certify.checker.algebra.walker import enclose
 from certify.checker.analysis import signs
@@ -25,14 +25,15 @@ from certify.prover.choices import approximately, short, step_of
 from certify.prover.normal.float_laws import stretch
 from certify.prover.normal.risk import steps as risk
 from certify.prover.normal.risk.far import on_shell
-from certify.prover.normal.risk.interpolation import MAX_M, Interpolation
-from certify.prover.normal.risk.tables import Table
+from certify.prover.normal.risk.interpolation import Interpolation, is_suited
+from certify.prover.normal.risk.tables import Table, likely_terms
 from certify.runtime.progress import note
 
 #: The largest λ = ‖θ‖²/2 whose Poisson series is summed.
 MAX_RATE = 10**6
 #: From this λ on, the moments of s may serve instead.
 _FAR_RATE = 1500
+_WIDEST_GROUP = 64
 
 
 def _envelope(marginal: Marginal) -> dict[str, object]:
@@ -120,7 +121,7 @@ class Evaluator:
         """Unless it is `for_proof`, it takes short cuts that the checker does not replay."""
         self._for_proof = for_proof
         self._moments: Interpolation | None = None
-        if not for_proof and isinstance(marginal, Studentised) and marginal.problem.m <= MAX_M:
+        if not for_proof and isinstance(marginal, Studentised) and is_suited(marginal):
             self._moments = Interpolation(marginal, accuracy + 12)
         self._marginal, self._accuracy, self._keys = marginal, accuracy, _envelope(marginal)
         c, self._power = envelope(marginal, step_of("risk-at", **self._keys))
@@ -191,12 +192,12 @@ class Evaluator:
         cover.aim(accuracy, low, max(high, self._reach), self._power)
         cover.extend(stop)
         used = [i for i, cell in enumerate(cover.cells) if cell.upper > start and cell.lower < stop]
-        depth = log(2) * self._depth(high)
+        terms = likely_terms(low, high, log(2) * self._depth(high))
         step = step_of(
             "risk-at",
             theta=least,
-            first=max(0, floor(low - sqrt(2 * depth * low))),
-            last=ceil(high + sqrt(2 * depth * high) + depth / 2) if high else 0,
+            first=terms[0],
+            last=terms[-1],
             order=risk.order_for(accuracy) + 12,
             **self._keys,
             bits=risk.bits_for(accuracy + log2(1 + high)),
@@ -227,7 +228,9 @@ class Evaluator:
         """The excess risk at each of these increasing values. Neighbours share one table."""
         while thetas:
             note(f"enclosing the risk at ‖θ‖ = {approximately(thetas[0])}")
-            group = [theta for theta in thetas if theta <= thetas[0] + 8]
+            # With an unknown variance s is widely spread, so distant θ need the same cells.
+            reach = thetas[0] * (1 if self._marginal.problem.terms.df is None else 2) + 8
+            group = [theta for theta in thetas if theta <= min(reach, thetas[0] + _WIDEST_GROUP)]
             if len(group) < 20 and (excess := self._far(thetas[0], kappa)) is not None:
                 yield excess
                 thetas = thetas[1:]
