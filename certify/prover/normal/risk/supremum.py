@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache, partial
-from math import floor, log10, sqrt
+from math import ceil, floor, log10, sqrt
 from typing import NamedTuple
 
 from certify.checker.normal.marginals.base import Marginal, ScaleMixture
@@ -201,9 +201,24 @@ def _below(
     cover.excess = excess
     cover.extend(stop)
     cover.extend(far, sign=-1)
-    with precision(step.bits):
-        require_bounded(marginal, cover.cells, step)
+    step = _with_few_terms(marginal, cover.cells, step, high)
     return [*cover.steps, step, *tail(cover.end)]
+
+
+def _with_few_terms(marginal: Marginal, cells: list[Cell], step: Step, high: Fraction) -> Step:
+    """The `risk` step, verified, for a function that is positive only up to s = `high`.
+
+    With an unknown variance the planned terms reach far, and far fewer mostly suffice.
+    """
+    last = ceil(high / stretch(marginal.problem) * Fraction(5, 4))
+    with precision(step.bits):
+        if marginal.problem.terms.df is not None and 3 * last < 2 * step.number("last"):
+            shorter = Step(step.data | {"last": str(last)})
+            with suppress(Unproved):
+                require_bounded(marginal, cells, shorter)
+                return shorter
+        require_bounded(marginal, cells, step)
+    return step
 
 
 def _always(steps: list[Step]) -> Tail:

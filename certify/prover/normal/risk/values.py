@@ -120,6 +120,8 @@ class Evaluator:
     def __init__(self, marginal: Marginal, accuracy: int, for_proof: bool = True) -> None:
         """Unless it is `for_proof`, it takes short cuts that the checker does not replay."""
         self._for_proof = for_proof
+        #: Whether the checker is to sum every term on many cells, which are narrow for the density.
+        self._is_costly = for_proof and isinstance(marginal, Studentised)
         self._moments: Interpolation | None = None
         if not for_proof and isinstance(marginal, Studentised) and is_suited(marginal):
             self._moments = Interpolation(marginal, accuracy + 12)
@@ -198,7 +200,7 @@ class Evaluator:
             theta=least,
             first=terms[0],
             last=terms[-1],
-            order=risk.order_for(accuracy) + 12,
+            order=risk.order_for(accuracy) + (4 if self._is_costly else 12),
             **self._keys,
             bits=risk.bits_for(accuracy + log2(1 + high)),
         )
