@@ -86,12 +86,23 @@ def test_a_linear_estimator_with_two_degrees_of_freedom():
 )
 def test_the_short_cuts_for_values_agree_with_the_rule(prior, monkeypatch):
     quick = certify.risk(prior, 6, theta=[0, 3], df=12)
-    monkeypatch.setattr(values, "MAX_M", 0)
+    monkeypatch.setattr(values, "is_suited", lambda marginal: False)
     monkeypatch.setattr(values, "Table", Risks)
     plain = certify.risk(prior, 6, theta=[0, 3], df=12)
     assert quick.reached and plain.reached
     for ends, other in zip(quick.risk, plain.risk, strict=True):
         assert Fraction(ends[0]) <= Fraction(other[1]) and Fraction(other[0]) <= Fraction(ends[1])
+
+
+@pytest.mark.parametrize("model", [{}, {"df": 30}])
+def test_a_shared_table_agrees_with_the_rule_at_each_value(model, monkeypatch):
+    thetas = [0, 7, 14, 21, 35]
+    together = certify.risk("james-stein", 60, thetas, digits=6, **model).risk
+    monkeypatch.setattr(values, "Table", Risks)
+    for theta, (lower, upper) in zip(thetas, together, strict=True):
+        [(least, most)] = certify.risk("james-stein", 60, theta, digits=6, **model).risk
+        assert float(least) <= float(upper) and float(lower) <= float(most)
+        assert float(upper) - float(lower) < 1e-6 * float(upper)
 
 
 def test_a_heavy_tail_of_w_and_a_large_theta_have_their_closed_form():
