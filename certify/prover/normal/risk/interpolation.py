@@ -29,7 +29,7 @@ _MOMENTS = range(3)
 
 
 def is_suited(marginal: Studentised) -> bool:
-    return max(marginal.problem.m, marginal.k) <= _MAX_SIZE
+    return marginal.problem.m <= _MAX_SIZE and marginal.k <= _MAX_SIZE
 
 
 class _Tree(Measure):
