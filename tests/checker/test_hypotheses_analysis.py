@@ -8,6 +8,7 @@ from oracle import encloses, real
 from support import assert_rejected
 
 from certify.checker.algebra.germ import Germs
+from certify.checker.algebra.monomial import Monomial, largest_first
 from certify.checker.analysis import boxes, orders, signs
 from certify.checker.analysis.boxes import Side
 from certify.checker.analysis.power_kernel import PowerPanel
@@ -184,3 +185,13 @@ def test_tricomis_function_is_not_taken_to_be_positive_at_0():
     for z, positive in ((1, True), (0, False)):
         f = expr.apply("hyperu", a, expr.HALF, Fraction(z))
         assert signs.is_positive_kummer(f, lambda x: True, lambda x: True) is positive
+
+
+@pytest.mark.parametrize(
+    "powers", [(1, Fraction(3, 2), 2), (expr.power(2 * ONE, HALF), 2, expr.PI)]
+)
+def test_monomials_are_sorted_by_their_size_near_zero(powers):
+    logs = (HALF, 1), (HALF, 0), (-HALF, 1)
+    wanted = [Monomial(p, q, r) for p in powers for q, r in logs]
+    assert largest_first(wanted[::-1]) == wanted
+    assert largest_first([wanted[-1], wanted[0]]) == [wanted[0], wanted[-1]]

@@ -31,3 +31,10 @@ def test_the_root_of_a_large_square_is_rational():
 
 def test_a_square_is_multiplied_out():
     assert expand(expr.power(X + 1, 2)) == X * X + 2 * X + 1
+
+
+@pytest.mark.parametrize("join", [expr.add, expr.multiply])
+def test_the_order_of_terms_and_of_factors_makes_no_other_expression(join):
+    y, z = map(expr.symbol, "yz")
+    assert join(X, y) is join(y, X)
+    assert join(X, y, z) is join(z, y, X)
