@@ -204,6 +204,8 @@ def _floats(cells: NDArray[bytes_], numerals: Numerals) -> Floats:
 
     if cells.view(np.uint8)[cells.itemsize - 1 :: cells.itemsize].any():
         raise ValueError("a cell may have been cut short")
+    if (cells.view(np.uint8)[:: cells.itemsize] == ord(" ")).any():
+        cells = np.char.lstrip(cells, b" ")
     values = digits.read(cells, numerals.mark)
     if len(rest := cells[unread := np.isnan(values)]):
         usual = b"0123456789+-eE \0" + b"." * (numerals.mark == ".")
