@@ -250,6 +250,8 @@ class Campaign:
         killer, met = self.outcomes.data.get(key, (None, []))
         # With --tests, an earlier kill by some other file's test stands.
         elsewhere = killer and self.options.tests and killer.split("::")[0] not in self.files
+        if killer in self.items and not self.tests.data[killer]:  # It now fails, or is too slow.
+            killer = None
         if self.options.again and killer in self.items and not self.fails(mutant, killer):
             killer = None
         if killer not in self.items and not elsewhere:

@@ -166,6 +166,8 @@ def test_a_formula_is_plainly_valid_only_with_a_positive_factor():
     with job():
         assert Existing(request("shrinkage(2*t)")).is_plain
         with pytest.raises(certify.BadInput, match="negative"):
+            Existing(request("shrinkage(-2*t)"), searching=True)
+        with pytest.raises(certify.BadInput, match="negative"):
             Existing(request("shrinkage(-2*t)"))
 
 

@@ -158,6 +158,11 @@ def test_a_target_lowers_the_dimension():
     assert result.verdict == "refuted" and "for d = 6" in result.statement
 
 
+def test_no_risk_cell_stands_in_a_model_with_a_spread():
+    steps = [{"rule": "risk-cell", "from": "1", "to": "2", "order": "0"}, {"rule": "risk"}]
+    assert_rejected(forged("half-cauchy", 7, steps, kind="minimax", spread=1), "no spread")
+
+
 def test_the_risk_is_not_bounded_with_a_spread(by_risk):
     assert by_risk and "exact risk" in by_risk.statement
     steps = [kappa("6.3"), *by_risk.certificate.proof[1:]]
