@@ -12,8 +12,10 @@ from certify.api.display import typeset
 from certify.checker.replay import Theorem
 from certify.claims.certificate import Json
 from certify.claims.errors import Unproved
+from certify.claims.language.syntax import number_text
 from certify.claims.normal.model_claim import ModelClaim, NormalClaim
 from certify.claims.normal.model_wording import summary
+from certify.claims.normal.prediction import Prediction
 from certify.claims.normal.wording import NOT_A_DISPROOF
 from certify.io.files import default_name
 from certify.runtime.child import undisturbed
@@ -25,6 +27,8 @@ _SUBJECTS = {
     "proper": "propriety",
     "admissible": "admissibility",
     "is-marginal": "being the marginal of a prior",
+    "predictive-stein": "the sufficient condition for a minimax predictive density",
+    "predictive-minimax": "minimaxity of the Bayes predictive density",
 }
 
 
@@ -32,7 +36,7 @@ _SUBJECTS = {
 class Threshold(NamedTuple):
     """True only if both sides are certified and lie as close as was asked."""
 
-    claim: NormalClaim
+    claim: NormalClaim | Prediction
     #: The parameter's two values, as exact decimals: where the claim holds, and where it fails.
     holds_at: str | None = None
     fails_at: str | None = None
@@ -53,6 +57,14 @@ class Threshold(NamedTuple):
         return _SUBJECTS[self.claim.kind]
 
     @property
+    def about(self) -> NormalClaim:
+        return self.claim.about if isinstance(self.claim, Prediction) else self.claim
+
+    @property
+    def parameter(self) -> str:
+        return self.about.prior.ranges[0].name
+
+    @property
     def theorems(self) -> list[Theorem | None]:
         return [side.theorem for side in (self.holds, self.fails) if side is not None]
 
@@ -67,14 +79,17 @@ class Threshold(NamedTuple):
     def statement(self) -> str | None:
         if not self.threshold:
             return None
-        name, kind = self.claim.prior.ranges[0].name, self.claim.kind
-        words = summary(self.claim.model) if isinstance(self.claim, ModelClaim) else ""
+        name, about, caveat = self.parameter, self.about, NOT_A_DISPROOF
+        words = summary(about.model) if isinstance(about, ModelClaim) else ""
+        if isinstance(self.claim, Prediction):
+            words = f"future variance {number_text(self.claim.variance)}"
+            caveat = caveat.replace("the estimator", "the predictive density")
         model = f" with {words}" if words else ""
         return (
-            f"For {self.claim.prior._replace(ranges=())} and {self.claim.k.phrase}{model}, "
+            f"For {about.prior._replace(ranges=())} and {about.k.phrase}{model}, "
             f"{self.what} holds at {name} = {self.holds_at} and fails at "
             f"{name} = {self.fails_at}. Nothing is asserted about other values of {name}: the "
-            f"verdict may change more than once. {NOT_A_DISPROOF * (kind == 'stein')}"
+            f"verdict may change more than once. {caveat * (about.kind == 'stein')}"
         ).rstrip()
 
     def cut_short(self, cause: str) -> "Threshold":
@@ -87,7 +102,7 @@ class Threshold(NamedTuple):
         return {
             "verdict": "bracketed" if self else "undecided",
             "threshold": self.threshold,
-            "parameter": self.claim.prior.ranges[0].name,
+            "parameter": self.parameter,
             **{
                 key: None if result is None else {"at": at, **result.to_json()}
                 for key, (at, result) in sides.items()
@@ -105,7 +120,9 @@ class Keeper:
     The files so far have names of this run's own, so removing them harms no other run.
     """
 
-    def __init__(self, claim: NormalClaim, folder: str | None, force: bool, watched: bool) -> None:
+    def __init__(
+        self, claim: NormalClaim | Prediction, folder: str | None, force: bool, watched: bool
+    ) -> None:
         self.best = Threshold(claim)
         self._folder, self._force, self._watched = folder, force, watched
         self._prefix = f"so-far-{os.urandom(3).hex()}-"

@@ -13,6 +13,7 @@ from itertools import islice, pairwise
 from typing import Unpack
 
 from certify.api.brackets import Keeper, Threshold
+from certify.api.comparisons import predictive
 from certify.api.deciding import Result, decide
 from certify.api.model_options import ModelOptions
 from certify.api.proving import normal_claim
@@ -31,6 +32,7 @@ from certify.claims.language.expr import ONE, Node
 from certify.claims.language.syntax import number_text, parse, replace
 from certify.claims.normal.forms import Member
 from certify.claims.normal.model_claim import ModelClaim, NormalClaim
+from certify.claims.normal.prediction import Prediction
 from certify.claims.normal.prior_claim import Dimensions, PriorClaim
 from certify.claims.normal.priors import Component, Prior
 from certify.notation.reading import typed_digits, typed_prior
@@ -55,6 +57,7 @@ def threshold(
     digits: int = 10,
     claim: str = "stein",
     *,
+    future_variance: object = None,
     output: FilePath | None = None,
     force: bool = False,
     time_limit: float | None = None,
@@ -64,7 +67,8 @@ def threshold(
 
     The two ends differ by at most one unit in the last of `digits` decimal places, not counting
     leading zeros. `output` is a folder for the two certificates. Work that is cut short leaves
-    those of the best bracket so far. The keywords for a model are those of `prove`.
+    those of the best bracket so far. `future_variance` and the keywords for a model are those
+    of `prove`.
 
     >>> threshold("beta(a=1/2, b=b) where 1/2 <= b <= 1", k=6, digits=4).threshold
     ['0.5589', '0.559']
@@ -78,16 +82,17 @@ def threshold(
     if output is not None and os.path.isfile(output):
         raise BadInput(f"the two certificates need a folder, and {output} is a file")
     folder = None if output is None else os.path.join(output, "")
-    keeper = Keeper(asked, folder, force, watched=output is not None or time_limit is not None)
+    whole = asked if future_variance is None else predictive(asked, future_variance)
+    keeper = Keeper(whole, folder, force, watched=output is not None or time_limit is not None)
     kept: list[object] = []
     try:
         with advising(asked.prior):
-            return limited(partial(_bracket, asked, digits, keeper), time_limit, kept)
+            return limited(partial(_bracket, digits, keeper), time_limit, kept)
     except (Unproved, LimitReached) as error:
         so_far = [found for found in kept if isinstance(found, Threshold)]
         if so_far and isinstance(error, LimitReached):
             return so_far[-1].cut_short(str(error))
-        return Threshold(asked, reason=str(error))
+        return Threshold(whole, reason=str(error))
 
 
 def _text(x: Fraction) -> str:
@@ -111,14 +116,15 @@ def _unit(a: Fraction, b: Fraction, digits: int) -> Fraction:
 class _Search:
     """The verdicts found so far, and the closest two values with different verdicts."""
 
-    def __init__(self, claim: NormalClaim, digits: int, keeper: Keeper) -> None:
-        self.claim, self.digits, self.name = claim, digits, claim.prior.ranges[0].name
+    def __init__(self, digits: int, keeper: Keeper) -> None:
+        self.asked, self.claim = keeper.best.claim, keeper.best.about
+        self.digits, self.name = digits, keeper.best.parameter
         self.proofs: dict[Fraction, Proof] = {}
         self.undecided: dict[Fraction, str] = {}
         self._keeper = keeper
         self._replayed: dict[Fraction, Result] = {}
 
-    def case(self, x: Fraction) -> NormalClaim:
+    def case(self, x: Fraction) -> NormalClaim | Prediction:
         value = {self.name: parse(number_text(x))}
         components = tuple(
             Component(
@@ -129,7 +135,10 @@ class _Search:
             )
             for c in self.claim.prior.components
         )
-        return self.claim._replace(prior=typed_prior(str(Prior(components, ()))))
+        prior = typed_prior(str(Prior(components, ())))
+        if isinstance(self.asked, Prediction):
+            return self.asked._replace(about=self.asked.about._replace(prior=prior))
+        return self.claim._replace(prior=prior)
 
     def marginal_at(self, claim: NormalClaim, x: Fraction) -> Marginal:
         return marginal_of(*self.case_at(claim, x))
@@ -175,7 +184,7 @@ class _Search:
         return decide(self.case(x), partial(find, self.case(x)))
 
     def _certified(self, result_at: Callable[[Fraction], Result]) -> Threshold:
-        found = Threshold(self.claim)
+        found = Threshold(self.asked)
         for x in self.sides() if self.flips() else list(self.proofs)[:1]:
             side = result_at(x)
             if side.verdict == "proved":
@@ -317,7 +326,7 @@ def _scan(claim: NormalClaim, digits: int) -> Iterator[Fraction]:
 
 
 def _find_flip(search: _Search) -> None:
-    if search.claim.kind == "minimax" and search.claim.k.first == search.claim.k.last:
+    if search.asked.kind == "minimax" and search.claim.k.first == search.claim.k.last:
         search.follow_floats()
     for x in _scan(search.claim, search.digits):
         if search.flips() or (search.examine(x) and search.flips()):
@@ -328,8 +337,8 @@ def _find_flip(search: _Search) -> None:
     raise Unproved(f"no flip of the verdict was found, though there may be one: {notes}")
 
 
-def _bracket(claim: NormalClaim, digits: int, keeper: Keeper) -> Threshold:
-    search = _Search(claim, digits, keeper)
+def _bracket(digits: int, keeper: Keeper) -> Threshold:
+    search = _Search(digits, keeper)
     try:
         _find_flip(search)
         try:

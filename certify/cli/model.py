@@ -39,3 +39,8 @@ def model_words(args: Namespace) -> list[str]:
         flag, text = _flag(keyword), str(value)
         words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return words
+
+
+def add_future_variance(parser: ArgumentParser) -> None:
+    text = "predict Y ~ N(theta, RHO I) under Kullback-Leibler loss, in place of estimating theta"
+    parser.add_argument("--future-variance", metavar="RHO", help=text)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from certify.claims.claim import PRIOR_KINDS
 from certify.claims.errors import BadInput
 from certify.cli.common import VERDICT_CODES, Output, add_output_options, result_output
-from certify.cli.model import add_model_options, model_options, model_words
+from certify.cli.model import add_future_variance, add_model_options, model_options, model_words
 
 if TYPE_CHECKING:
     from certify.api.deciding import Result
@@ -34,8 +34,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--each", action="store_true", help="one verdict and certificate per k")
     text = "the claim is that PRIOR's estimator dominates this prior's, or this estimator"
     parser.add_argument("--dominates", metavar="RIVAL", help=text)
-    text = "the claim is about predicting Y ~ N(theta, RHO I) under Kullback-Leibler loss"
-    parser.add_argument("--future-variance", metavar="RHO", help=text)
+    add_future_variance(parser)
     add_output_options(parser)
     add_model_options(parser)
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from certify.api.risks import DEFAULT_DIGITS, DEFAULT_MAX_DIGITS, RiskValues, Supremum, risk
 from certify.cli.common import VERDICT_CODES, Output, add_output_options, result_output
-from certify.cli.model import add_model_options, model_options
+from certify.cli.model import add_future_variance, add_model_options, model_options
 
 EXAMPLES = """
   certify risk half-cauchy -k 8 --theta 0,1.5,4
@@ -24,12 +24,14 @@ def configure(parser: ArgumentParser) -> None:
     text += f"{DEFAULT_MAX_DIGITS})"
     parser.add_argument("--digits", type=int, metavar="D", help=text)
     add_output_options(parser)
+    add_future_variance(parser)
     add_model_options(parser)
 
 
 def run(args: Namespace) -> Output:
     output = args.output if args.max or args.output != "." else None
     options = {"digits": args.digits, "output": output, "force": args.force, **model_options(args)}
+    options |= {"future_variance": args.future_variance}
     found = risk(args.prior, args.k, args.theta, max=args.max, **options)
     text = _table(found) if isinstance(found, RiskValues) else _largest(found)
     return Output(0 if found.reached else VERDICT_CODES["undecided"], found.to_json(), text)
@@ -41,7 +43,7 @@ def _bracket(lower: str, upper: str) -> str:
 
 def _table(found: RiskValues) -> str:
     width = max(map(len, [found.measure, *found.theta])) + 2
-    lines = [f"The risk of {found.claim.subject}", "", f"{found.measure:<{width}}risk"]
+    lines = [f"The {found.what} of {found.claim.subject}", "", f"{found.measure:<{width}}risk"]
     lines += [
         f"{x:<{width}}{_bracket(*ends)}" for x, ends in zip(found.theta, found.risk, strict=True)
     ]

@@ -6,7 +6,7 @@ from certify.api.brackets import Threshold
 from certify.api.thresholds import threshold
 from certify.claims.claim import PRIOR_KINDS
 from certify.cli.common import VERDICT_CODES, Output
-from certify.cli.model import add_model_options, model_options
+from certify.cli.model import add_future_variance, add_model_options, model_options
 
 EXAMPLES = """
   certify threshold 'beta(a=1/2, b=b) where 1/2 <= b <= 1' -k 6 --digits 30
@@ -23,11 +23,13 @@ def configure(parser: ArgumentParser) -> None:
     text = "the folder for the two certificates (default: here)"
     parser.add_argument("-o", "--output", default=".", metavar="FOLDER", help=text)
     parser.add_argument("--force", action="store_true", help="replace a different file")
+    add_future_variance(parser)
     add_model_options(parser)
 
 
 def run(args: Namespace) -> Output:
     options = {"output": args.output, "force": args.force, **model_options(args)}
+    options |= {"future_variance": args.future_variance}
     return _output(threshold(args.family, args.k, args.digits, args.claim, **options))
 
 

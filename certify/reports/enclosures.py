@@ -14,5 +14,5 @@ def bounds(ends: Sequence[str]) -> str:
 
 def risk_table(found: RiskValues) -> Grid:
     rows = [(f"${x}$", bounds(ends)) for x, ends in zip(found.theta, found.risk, strict=True)]
-    note = f"The risk of {title(found.claim)}. These are enclosures, with no certificate."
+    note = f"The {found.what} of {title(found.claim)}. These are enclosures, with no certificate."
     return Grid((f"${found.measure}$", "Risk"), rows, note)

@@ -17,6 +17,7 @@ from certify.claims.claim import PRIOR_KINDS
 Verdict = Literal["proved", "refuted"]
 _LONGEST = 100_000
 _CLAIMS = f"One of {', '.join(PRIOR_KINDS)}; the default is stein"
+_FUTURE = "ρ: the task is to predict Y ~ N(θ, ρI) under Kullback–Leibler loss"
 _MATRIX = 'a list, a list of rows, or text such as "2,1;1,2"'
 
 
@@ -61,7 +62,7 @@ class Question(Prior):
         max_length=_LONGEST,
         description="A prior or an estimator: the claim is that the first dominates this one",
     )
-    future_variance: JsonValue = _option("ρ: the claim is about predicting Y ~ N(θ, ρI)")
+    future_variance: JsonValue = _option(_FUTURE)
     each: bool = Field(False, description="One decision for each k, listed in results")
 
 
@@ -74,12 +75,14 @@ class ThresholdQuestion(Setting):
     )
     claim: str = Field("stein", description=_CLAIMS)
     digits: int = Field(10, description="How many decimal places; the default is 10")
+    future_variance: JsonValue = _option(_FUTURE)
 
 
 class RiskQuestion(Prior):
     theta: JsonValue = _option('Lengths ‖θ‖: a list, or text such as "0,1.5,4" or "0:10:0.5"')
     max: bool = Field(False, description="In place of theta: certify bounds on the largest risk")
     digits: int | None = _option("The default is 8, or with max 3")
+    future_variance: JsonValue = _option(_FUTURE)
 
 
 class Data(Prior):

@@ -292,3 +292,30 @@ def test_thresholds_of_an_estimator_and_of_minimaxity():
     assert certify.threshold("estimator(c) where 1 <= c <= 10", 5, 3).threshold == ["6", "6.001"]
     found = certify.threshold("half-cauchy(scale=c) where 1 <= c <= 5", 5, 3, "minimax")
     assert found.threshold == ["1.492", "1.493"]
+
+
+def test_the_predictive_risk_of_a_normal_prior_is_its_closed_form():
+    found = certify.risk("normal(v=3)", 5, "0,4", future_variance=2)
+    with mp.workdps(30):
+        w, total = mp.mpf(3) / 4, mp.mpf(11) / 4
+        at_zero = 2.5 * (mp.log(total / 2) + (2 + w * w) / total - 1)
+        for theta, (lower, upper) in zip((0, 4), found.risk, strict=True):
+            assert mp.mpf(lower) <= at_zero + ((1 - w) * theta) ** 2 / (2 * total) <= mp.mpf(upper)
+    assert found.reached
+    assert found.to_json()["future-variance"] == "2"
+    assert "Kullback–Leibler" in found._repr_markdown_()
+
+
+@pytest.mark.parametrize(
+    ("prior", "options", "cause"),
+    [
+        ("half-cauchy", {"max": True}, "only at values"),
+        ("half-cauchy", {"theta": 150}, "limit of 200"),
+        ("half-cauchy", {"theta": 1, "df": 9}, "not covered with df"),
+        ("james-stein", {"theta": 1}, "needs a prior"),
+        ("density(1/(1+r^4))", {"theta": 1}, "scale mixture"),
+    ],
+)
+def test_a_predictive_risk_that_is_not_covered_is_refused(prior, options, cause):
+    with pytest.raises(certify.BadInput, match=cause):
+        certify.risk(prior, 6, future_variance=1, **options)

@@ -121,3 +121,12 @@ def test_no_flip_is_undecided_and_writes_nothing(tmp_path):
 def test_bad_input(family, k, digits, cause):
     with pytest.raises(certify.BadInput, match=cause):
         certify.threshold(family, k, digits)
+
+
+def test_a_threshold_for_the_predictive_density():
+    found = certify.threshold("strawderman(a=a) where 0 <= a < 1", 5, 3, future_variance=1)
+    assert (found.fails_at, found.holds_at) == ("0.499", "0.5")
+    assert {side.claim.kind for side in (found.holds, found.fails)} == {"predictive-stein"}
+    assert found.to_json()["claim"]["future-variance"] == "1"
+    assert "predictive density" in found.statement
+    assert "future variance 1" in found._repr_markdown_()

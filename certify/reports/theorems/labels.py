@@ -139,7 +139,7 @@ def title(claim: Claim) -> str:
 
 def bracket(found: Threshold) -> str:
     """What both sides of a threshold show together, in marked text."""
-    name = f"`{found.claim.prior.ranges[0].name}`"
+    name = f"`{found.parameter}`"
     return (
         f"For {title(found.claim)}, {found.what} holds at ${name} = {found.holds_at}$ and fails "
         f"at ${name} = {found.fails_at}$. Nothing is asserted about other values of {name}: the "

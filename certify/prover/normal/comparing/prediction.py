@@ -11,7 +11,7 @@ from certify.checker.normal.families.region import Region
 from certify.checker.normal.marginals.base import Marginal
 from certify.checker.normal.proof import Point
 from certify.claims.certificate import Step
-from certify.claims.context import precision
+from certify.claims.context import DEFAULT_BITS, precision
 from certify.claims.errors import Unproved
 from certify.claims.language.expr import ZERO, log2
 from certify.claims.normal.prediction import Prediction
@@ -70,12 +70,19 @@ def _refute(claim: Prediction, point: Point) -> Proof:
     for extra in (8, 20) if best else ():
         with suppress(Unproved):
             accuracy = extra + max(0, -log2(Fraction(best)))
-            (first, steps), (second, more) = (
-                _mean(marginal, c, theta, accuracy) for c, marginal in both_ends(claim, point)
-            )
-            if (first - second).lower > Fraction(best) / 2:
-                return "refuted", steps + more
+            excess, steps = excess_at(both_ends(claim, point), theta, accuracy)
+            if excess.lower > Fraction(best) / 2:
+                return "refuted", steps
     raise Unproved("the predictive risk was not seen to be too large")
+
+
+def excess_at(
+    ends: list[tuple[Fraction, Marginal]], theta: Fraction, accuracy: int
+) -> tuple[Interval, list[Step]]:
+    """The predictive risk less the flat prior's, to about 2^-accuracy, and the steps for that."""
+    (first, steps), (second, more) = (_mean(marginal, c, theta, accuracy) for c, marginal in ends)
+    with precision(accuracy + DEFAULT_BITS):
+        return first - second, steps + more
 
 
 def _mean(
