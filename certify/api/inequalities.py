@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from certify.api.deciding import Result, settle
+from certify.api.deciding import Result, decide, settle
 from certify.claims.certificate import FilePath
+from certify.claims.context import job
 from certify.claims.inequality import Inequality
-from certify.notation.reading import typed_inequality
+from certify.notation.reading import plain_inequality, typed_inequality
 from certify.prover.choices import Proof
-from certify.prover.inequality.exponential import exact_step
+from certify.prover.inequality.exponential import exact_step, may_be_exact
 
 
 def inequality(
@@ -26,6 +27,15 @@ def inequality(
     """
     claim = typed_inequality(text, on, k)
     return settle(claim, partial(_search, claim), time_limit).saved(output, force)
+
+
+def in_integers(text: str, on: str) -> Result | None:
+    """The same result, if the text is plain and needs no enclosure. This takes a moment at most."""
+    with job():
+        claim = plain_inequality(text, on) if may_be_exact(text) else None
+        if claim is None or (step := exact_step(claim)) is None:
+            return None
+    return decide(claim, lambda: ("proved", [step]))
 
 
 def _search(claim: Inequality) -> tuple[Inequality, Proof]:

@@ -3,7 +3,8 @@
 A command's module has `EXAMPLES`, `configure(parser)` and `run(args) -> Output`. `run` works in a
 child process, under `--time-limit`, unless the module sets `ISOLATED = False`. If the work
 offers partial results, the module's `stopped(args, kept, reason) -> Output | None` reports them
-when the work is cut short.
+when the work is cut short. Its `at_once(args) -> Output | None` may answer before the child
+starts, from work that is sure to be brief.
 
 The quickest commands import their work inside `run`. What is loaded before the fork has its memory
 copied as the child uses it.
@@ -119,6 +120,10 @@ def _failure(error: CertifyError) -> Output:
 
 
 def _run_isolated(command: ModuleType, args: argparse.Namespace) -> Output:
+    is_quick = hasattr(command, "at_once") and args.time_limit >= 1
+    answer: Output | None = command.at_once(args) if is_quick else None
+    if answer:
+        return answer
     work: Callable[[], Output] = partial(command.run, args)
     kept: list[object] = []
     try:

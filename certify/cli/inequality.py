@@ -19,6 +19,13 @@ def configure(parser: ArgumentParser) -> None:
     add_output_options(parser)
 
 
+def at_once(args: Namespace) -> Output | None:
+    from certify.api.inequalities import in_integers
+
+    result = in_integers(args.inequality, args.on) if args.k is None else None
+    return result_output(result.saved(args.output, args.force)) if result else None
+
+
 def run(args: Namespace) -> Output:
     from certify.api.inequalities import inequality
 

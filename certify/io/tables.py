@@ -129,7 +129,9 @@ def written(cells: Sequence[str]) -> Sequence[str]:
     joined = "\0" + "\0".join(cells)
     if _RISKY.search(joined):
         cells = list(map(spreadsheet_safe, cells))
-    if not any(mark in joined for mark in _SPECIAL):
+    if not (marks := [mark for mark in _SPECIAL if mark in joined]):
         return cells
+    if marks == [","]:  # The usual case, at a third of the cost.
+        return [f'"{cell}"' if "," in cell else cell for cell in cells]
     needs_quotes = re.compile(f"[{_SPECIAL}]").search
     return ['"' + c.replace('"', '""') + '"' if needs_quotes(c) else c for c in cells]

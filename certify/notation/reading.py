@@ -146,14 +146,21 @@ def _is_plain(text: str, on: str) -> bool:
     return bool(re.fullmatch(_PLAIN_INEQUALITY, re.sub(rf"\b{on[0]}\b(?! *\()", "0", text)))
 
 
-def typed_inequality(text: object, on: object, k: object = None) -> Inequality:
+def plain_inequality(text: object, on: object) -> Inequality | None:
+    """The inequality, if it needs no translation."""
     from certify.claims.inequality import parse_inequality
 
-    if isinstance(text, str) and isinstance(on, str) and k is None and _is_plain(text, on):
+    if isinstance(text, str) and isinstance(on, str) and _is_plain(text, on):
         with job(), suppress(BadInput):
             claim = parse_inequality(text, on)
             # A certificate writes x^x^x and --x with brackets, which count as levels of nesting.
             return claim if len(text) <= MAX_DEPTH // 2 else parse_inequality(claim.text, on)
+    return None
+
+
+def typed_inequality(text: object, on: object, k: object = None) -> Inequality:
+    if k is None and (claim := plain_inequality(text, on)):
+        return claim
     from certify.notation.inequalities import translate
     from certify.notation.objects import formula_text
 

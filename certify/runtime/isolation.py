@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from certify.runtime.process import Worker, can_fork
 from certify.runtime.progress import note
 
 _T = TypeVar("_T")
@@ -19,6 +18,8 @@ def run(
 
     The arguments are those of `Worker.call`.
     """
+    from certify.runtime.process import Worker, can_fork
+
     worker = Worker(can_fork())
     try:
         return worker.call(function, seconds, watch, kept)

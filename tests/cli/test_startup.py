@@ -42,7 +42,7 @@ def loaded(*words, cwd):
         (
             ["inequality", "exp(x) >= 1+x", "--on", "x=1/10..50"],
             "certify.checker.inequality.exponential",
-            ("certify.claims.normal", "certify.claims.language.expr", "certify.notation.tokens"),
+            ("certify.claims.language.expr", "certify.notation.tokens", "certify.runtime.process"),
         ),
     ],
     ids=["named", "formula", "inequality"],
@@ -89,3 +89,12 @@ raise SystemExit(certify.__main__.run())
 """
     done = python("-c", code, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (3, b"tidied")
+
+
+@pytest.mark.parametrize("text", ["exp(x) >= 1+x", "exp(x) >= 2+x", "exp(x) >= 1/(x-1)"])
+def test_an_answer_given_at_once_is_that_of_the_child(text, tmp_path):
+    """A time limit under a second sends every inequality to the child."""
+    words = "-m", "certify", "inequality", text, "--on", "x=0..5", "--json", "--time-limit"
+    first, second = (python(*words, limit, cwd=tmp_path) for limit in ("600", "0.999"))
+    assert first.stdout == second.stdout or b"time limit" in second.stdout
+    assert first.returncode == {"1+x": 0, "2+x": 3}.get(text[-3:], 2)

@@ -15,9 +15,13 @@ _ORDERS = (1, 4, 8, 16, 32, 64, 128)
 _LEAST_WORK, _WORK_PER_CHARACTER = 3000, 12
 
 
+def may_be_exact(text: str) -> bool:
+    return not re.search(_OTHER_FUNCTION, text)
+
+
 def exact_step(claim: Inequality) -> Step | None:
     """An `exponential` step. If an order will do for a condition, any higher one will too."""
-    if re.search(_OTHER_FUNCTION, text := claim.text):
+    if not may_be_exact(text := claim.text):
         return None
     work = _LEAST_WORK + _WORK_PER_CHARACTER * len(text)
     with suppress(Unproved, LimitReached), budget(work):
