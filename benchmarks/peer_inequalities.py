@@ -48,7 +48,7 @@ def main():
             (folder / "problem.sollya").write_text(SCRIPT.format(f, lower, upper))
             ours = [sys.executable, "-m", "certify", "inequality", f"{f} > 0"]
             ours += ["--on", f"x={lower}..{upper}", "-o", "out.json", "--force"]
-            pair = [measure(c, folder, args) for c in (["sollya", "problem.sollya"], ours)]
+            pair = measure([["sollya", "problem.sollya"], ours], folder, args)
             texts = (x if isinstance(x, str) else f"{x:.3f}" for x in pair)
             print(*(f"{text:>8}" for text in texts), f"{f[:50]} on [{lower}, {upper}]", flush=True)
             if not any(isinstance(x, str) for x in pair):

@@ -17,7 +17,7 @@ import sys
 import time
 from math import factorial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from tempfile import TemporaryDirectory
 
 INPUTS = Path(__file__).parent / "peers"
@@ -96,16 +96,18 @@ def run_once(command: list[str], folder: Path, args: argparse.Namespace) -> Outc
     return clock() - started if proved and done.returncode == 0 else "failed"
 
 
-def measure(command: list[str], folder: Path, args: argparse.Namespace) -> Outcome:
-    """The median of several runs, after one that warms the caches. A slow run is not repeated."""
-    if not shutil.which(command[0]):
-        return "missing"
-    first = run_once(command, folder, args)
-    if isinstance(first, str) or first > 10:
-        return first
-    runs = [run_once(command, folder, args) for _ in range(args.repeats)]
-    times = [run for run in runs if isinstance(run, float)]
-    return median(times) if len(times) == len(runs) else "failed"
+def measure(runs: list[list[str]], folder: Path, args: argparse.Namespace) -> list[Outcome]:
+    """The best time of each command. They take turns, as a shared machine's speed drifts.
+
+    The first run also warms the caches. A slow one is not repeated.
+    """
+    best = [run_once(c, folder, args) if shutil.which(c[0]) else "missing" for c in runs]
+    for _ in range(args.repeats):
+        for i, before in enumerate(best):
+            if isinstance(before, float) and before <= 10:
+                again = run_once(runs[i], folder, args)
+                best[i] = again if isinstance(again, str) else min(before, again)
+    return best
 
 
 def summary(rows: list[dict[str, Outcome]]) -> bool:
@@ -139,7 +141,7 @@ def main() -> int:
             runs = commands(n, k, Path(name))
             if not rows:
                 print(f"{args.clock + ' seconds':<14}" + "".join(f"{key:>16}" for key in runs))
-            rows.append({key: measure(command, Path(name), args) for key, command in runs.items()})
+            rows.append(dict(zip(runs, measure([*runs.values()], Path(name), args), strict=True)))
             texts = (x if isinstance(x, str) else f"{x:.3f}" for x in rows[-1].values())
             print(f"{f'n={n}, k={k}':<14}" + "".join(f"{text:>16}" for text in texts), flush=True)
     print(f"\nGeometric means over the first {len(PROBLEMS)} problems:")
