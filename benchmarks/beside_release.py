@@ -53,8 +53,9 @@ _IN_MANUAL = re.compile(
     re.MULTILINE,
 )
 _TEMPLATE = re.compile(r"\bEXPR\b")
-#: A command is repeated until it has had this many seconds, and its best time counts.
-PATIENCE, MOST_RUNS = 1.5, 11
+#: A command is repeated until it has had this many seconds, and the turn with the median ratio
+#: counts. Best times from different turns would mix fast and slow spells of the machine.
+PATIENCE, MOST_RUNS = 2.5, 15
 #: For `slow` and `similar`: the least mean ratio, the least ratio, and the most seconds.
 MEAN, LEAST, LONGEST = 4, 2, 5
 #: For `manual`: the most that a command may take beside 1.0.0, apart from loading Arb.
@@ -93,12 +94,12 @@ def once(source, words, clock):
 
 
 def in_turns(jobs, clock):
-    """The best time of each (source, words), and their exit codes. The first two set the pace."""
+    """For each turn, the time of each (source, words); and their exit codes. Two set the pace."""
     rows = []
     while len(rows) < MOST_RUNS and sum(sum(row[:2]) for row in rows) < PATIENCE:
         times, done = zip(*(once(*job, clock) for job in jobs), strict=True)
         rows.append(times)
-    return [min(times) for times in zip(*rows, strict=True)], [x.returncode for x in done]
+    return rows, [x.returncode for x in done]
 
 
 def loads_arb(words, clock):
@@ -112,8 +113,13 @@ def compare(release, command, in_manual, clock):
     jobs = [(release, words), (ROOT, words)]
     if in_manual and loads_arb(words, clock):
         jobs += [(ROOT, ["-c", _LOAD.format(more)]) for more in ("", ", flint")]
-    (old, new, *loads), (before, after, *_) = in_turns(jobs, clock)
-    row = Row(old, new, max(0, loads[1] - loads[0]) if loads else 0, after not in (before, 0, 3))
+    turns, (before, after, *_) = in_turns(jobs, clock)
+    rows = [
+        Row(old, new, max(0, loads[1] - loads[0]) if loads else 0, after not in (before, 0, 3))
+        for old, new, *loads in turns
+    ]
+    row = sorted(rows, key=lambda row: row.ratio)[(len(rows) - 1) // 2]
+    old, new = row[:2]
     changed = f"(exit {before}, now {after}) " if before != after else ""
     net = f" {row.arb:6.3f} {row.ratio:5.2f}" if in_manual else ""
     verdict = _verdict(row.ratio >= (1 / SLOWER if in_manual else LEAST) and not row.fails)
