@@ -12,7 +12,14 @@ from certify.checker.algebra.monomial import exact_sign
 from certify.checker.analysis import signs
 from certify.checker.arithmetic.polynomial import nonnegative_on, recentred
 from certify.claims.errors import Unproved, require
-from certify.claims.language.calculus import expand, linear_slope, nodes, substitute, together
+from certify.claims.language.calculus import (
+    expand,
+    expanded,
+    linear_slope,
+    nodes,
+    substitute,
+    together,
+)
 from certify.claims.language.expr import (
     HALF,
     ONE,
@@ -107,7 +114,7 @@ def _rate(f: Expr, k: Expr) -> Expr:
 def exponential_terms(g: Expr) -> list[tuple[Expr, int, Expr]]:
     """g as Σ w·s^n·e^(-ts), in triples (w, n, t)."""
     found = []
-    for term, c in terms_of(g if (flat := expand(g)) is None else flat):
+    for term, c in terms_of(expanded(g)):
         factors = dict(factors_of(term)[1])
         n, t = factors.pop(S, ZERO), -_slope(factors.get(E, ZERO))
         weight = c * product([*factors.items(), (E, t * S)])
