@@ -42,7 +42,12 @@ def loaded(*words, cwd):
         (
             ["inequality", "exp(x) >= 1+x", "--on", "x=1/10..50"],
             "certify.checker.inequality.exponential",
-            ("certify.claims.language.expr", "certify.notation.tokens", "certify.runtime.process"),
+            (
+                "certify.claims.normal",
+                "certify.claims.language.expr",
+                "certify.notation.tokens",
+                "certify.runtime.process",
+            ),
         ),
     ],
     ids=["named", "formula", "inequality"],
