@@ -315,6 +315,16 @@ def test_no_cell_in_the_reciprocal_holds_where_the_condition_fails(arithmetic):
         cell(marginal_of(prior, UnknownVariance(100, None, 4, Fraction(0))), step)
 
 
+@pytest.mark.parametrize("order", [1, 2, 20])
+@pytest.mark.parametrize("end", ["1", "25000"])
+def test_no_cell_in_the_reciprocal_starts_at_its_pole(end, order, arithmetic):
+    """With df = 4 the condition fails before 25000, as the test above shows."""
+    prior = member(parse_prior("half-cauchy"), 100)
+    step = Step({"rule": "cell", "from": "0", "to": end, "order": str(order), "variable": "1/s"})
+    with pytest.raises(Unproved):
+        cell(marginal_of(prior, UnknownVariance(100, None, 4, Fraction(0))), step)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_chernoffs_bound_holds_for_w(seed, arithmetic):
     from scipy.stats import ncf
